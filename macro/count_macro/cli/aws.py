@@ -1,0 +1,105 @@
+"""The command line's one door to AWS. boto3 is imported only when it is needed."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+
+import click
+
+_BAD_CREDENTIALS = ("ExpiredToken", "InvalidClientTokenId", "UnrecognizedClient", "SignatureDoesNotMatch")
+
+
+class AwsError(click.ClickException):
+    """One line on why a call failed. `code` is AWS's error code, if AWS answered."""
+
+    def __init__(self, message: str, code: str = "") -> None:
+        super().__init__(" ".join(message.split()))
+        self.code = code
+
+
+class Aws:
+    def __init__(self, profile: str | None = None, region: str | None = None) -> None:
+        self._profile = profile
+        self._region = region or os.environ.get("AWS_REGION") or os.environ.get("AWS_DEFAULT_REGION") or None
+        self._clients: dict[str, Any] = {}
+
+    @property
+    def region(self) -> str | None:
+        """From the option, the environment or the profile, in that order."""
+        if self._region:
+            return self._region
+        with _explained("read the AWS configuration"):
+            return self._session.region_name or None
+
+    def account_id(self) -> str:
+        return str(self._identity["Account"])
+
+    def ssm_value(self, name: str) -> str:
+        try:
+            parameter = self.call("ssm", "get_parameter", Name=name)["Parameter"]
+        except AwsError as error:
+            if error.code in ("ParameterNotFound", "ParameterVersionNotFound"):
+                cause = f"There is no SSM parameter {name} in {self.region}."
+                raise AwsError(f"{cause} Check the name, --region and --profile.", error.code) from None
+            raise
+        if parameter["Type"] == "SecureString":
+            raise AwsError(f"The SSM parameter {name} is a SecureString, which a template's parameter cannot read.")
+        return str(parameter["Value"])
+
+    def client(self, service: str) -> Any:
+        if service not in self._clients:
+            if not self.region:
+                raise AwsError("No AWS region is set. Give --region, or set AWS_REGION.")
+            with _explained(f"connect to {service}"):
+                from botocore.config import Config
+
+                self._clients[service] = self._session.client(service, config=Config(connect_timeout=10))
+        return self._clients[service]
+
+    def call(self, service: str, operation: str, **arguments: object) -> Any:
+        """One API call; any failure is an `AwsError`."""
+        client = self.client(service)
+        with _explained(f"call {service}:{client.meta.method_to_api_mapping[operation]}"):
+            return getattr(client, operation)(**arguments)
+
+    def pages(self, service: str, operation: str, key: str, **arguments: object) -> list[Any]:
+        """The items under `key` of every page of a call that pages with `NextToken`."""
+        page = self.call(service, operation, **arguments)
+        items = list(page.get(key, []))
+        while page.get("NextToken"):
+            page = self.call(service, operation, **arguments, NextToken=page["NextToken"])
+            items += page.get(key, [])
+        return items
+
+    @cached_property
+    def _identity(self) -> Any:
+        return self.call("sts", "get_caller_identity")
+
+    @cached_property
+    def _session(self) -> Any:
+        import boto3
+
+        return boto3.Session(profile_name=self._profile, region_name=self._region)
+
+
+@contextmanager
+def _explained(action: str) -> Iterator[None]:
+    from botocore import exceptions
+
+    try:
+        yield
+    except exceptions.ClientError as error:
+        detail = error.response.get("Error", {})
+        code, message = str(detail.get("Code", "")), str(detail.get("Message", "")).rstrip(".")
+        fix = ""
+        if code.startswith(_BAD_CREDENTIALS):
+            fix = " Sign in again, or choose other credentials with --profile."
+        elif code.startswith("AccessDenied"):
+            fix = " Allow the action, or choose other credentials with --profile."
+        raise AwsError(f"Cannot {action}: {message} ({code}).{fix}", code) from None
+    except exceptions.NoCredentialsError:
+        raise AwsError("No AWS credentials were found. Give --profile, or run `aws configure`.") from None
+    except (exceptions.BotoCoreError, ValueError) as error:  # A malformed endpoint URL is a ValueError.
+        raise AwsError(f"Cannot {action}: {error}") from None
