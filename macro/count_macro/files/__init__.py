@@ -1,0 +1,1 @@
+"""Templates and parameter files, in and out."""
