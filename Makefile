@@ -1,0 +1,46 @@
+# Every target sets up what it needs, in virtual environments inside the checkout.
+PYTHON ?= python3
+BIN := .venv/bin
+# The SAM CLI pins older versions of cfn-lint and click, so it has an environment of its own.
+SAM_BIN := .venv-sam/bin
+PIP := -m pip install --quiet --disable-pip-version-check
+
+.PHONY: example install dev sam test lint bench clean
+
+example: install
+	@$(BIN)/count-macro expand examples/instances.yaml -p InstanceCount=3
+
+install: .venv/installed
+dev: .venv/installed-dev
+sam: .venv-sam/installed
+
+test: dev sam
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: dev
+	$(BIN)/python -m benchmarks
+
+clean:
+	rm -rf .venv .venv-sam .aws-sam build dist macro/*.egg-info
+
+.venv/created .venv-sam/created:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=python3.13 ...")'
+	$(PYTHON) -m venv $(@D)
+	@touch $@
+
+.venv/installed: pyproject.toml .venv/created
+	$(BIN)/python $(PIP) --editable .
+	@touch $@
+
+.venv/installed-dev: pyproject.toml .venv/created
+	$(BIN)/python $(PIP) --editable '.[dev]'
+	@touch .venv/installed $@
+
+.venv-sam/installed: requirements-sam.txt .venv-sam/created
+	$(SAM_BIN)/python $(PIP) --requirement $<
+	@touch $@
