@@ -1,0 +1,61 @@
+"""Fixtures for every test: an environment that cannot reach AWS, and an emulator that can run macros."""
+
+import json
+import os
+import socket
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import pytest
+
+if TYPE_CHECKING:
+    from tests.emulator.server import Emulator
+
+
+@pytest.fixture(scope="session", autouse=True)
+def safe_environment(tmp_path_factory: pytest.TempPathFactory) -> Iterator[None]:
+    """Hides the developer's AWS settings. No region is set, and a stray AWS call is refused on loopback."""
+    folder = tmp_path_factory.mktemp("settings")
+    # The SAM CLI's update check has no switch but this file.
+    (folder / "metadata.json").write_text(json.dumps({"telemetryEnabled": False, "lastVersionCheck": 10**11}))
+    with pytest.MonkeyPatch.context() as patch, socket.socket() as closed_port:
+        closed_port.bind(("127.0.0.1", 0))
+        for name in list(os.environ):
+            if name.startswith(("AWS_", "SAM_", "POWERTOOLS_")):
+                patch.delenv(name)
+        for name, value in {
+            "AWS_ACCESS_KEY_ID": "testing",
+            "AWS_SECRET_ACCESS_KEY": "testing",
+            "AWS_CONFIG_FILE": str(folder / "config"),
+            "AWS_SHARED_CREDENTIALS_FILE": str(folder / "credentials"),
+            "AWS_EC2_METADATA_DISABLED": "true",
+            "AWS_ENDPOINT_URL": f"http://127.0.0.1:{closed_port.getsockname()[1]}",
+            "AWS_MAX_ATTEMPTS": "1",
+            "SAM_CLI_TELEMETRY": "0",
+            "SAM_CLI_POLL_DELAY": "0.1",
+            "__SAM_CLI_APP_DIR": str(folder),
+            "no_proxy": ",".join(filter(None, ["127.0.0.1", os.environ.get("no_proxy") or os.environ.get("NO_PROXY")])),
+        }.items():
+            patch.setenv(name, value)
+        yield
+
+
+@pytest.fixture(scope="session")
+def emulator(safe_environment: None) -> Iterator["Emulator"]:
+    """moto on loopback, with transforms. It is shared, so give each stack a name of its own."""
+    from tests.emulator.server import running  # moto takes seconds to import, and most tests do without it.
+
+    with running() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def deployed_macro(emulator: "Emulator", tmp_path_factory: pytest.TempPathFactory) -> "Emulator":
+    """The emulator, after the real SAM CLI has built and deployed the stack `count-macro` to its default region."""
+    from tests.emulator.sam import RUNTIME, Sam, copy_macro_project
+
+    emulator.macro_project = copy_macro_project(tmp_path_factory.mktemp("macro"))
+    sam = Sam(emulator.macro_project, emulator.env)
+    sam.run("build", Runtime=RUNTIME)
+    sam.run("deploy", Runtime=RUNTIME)
+    return emulator
