@@ -32,6 +32,7 @@ def install(patch: pytest.MonkeyPatch) -> None:
     patch.setattr(models.Stack, "parameter_list", property(parameter_list))
     patch.setattr(models.Stack, "stack_parameters", property(lambda stack: stack.parameters))
     patch.setattr(models.Stack, "stack_resources", property(lambda stack: [*filter(None, stack.resource_map.values())]))
+    patch.setattr(models.Stack, "get_cfn_attribute", nested_output, raising=False)
     for module in (models, responses):
         patch.setattr(module, "get_stack_from_s3_url", read_template_url)
 
@@ -129,6 +130,10 @@ def parameter_list(stack: Any) -> list[dict[str, str]]:
             entry["ResolvedValue"] = value if isinstance(value, str) else ",".join(value)
         described.append(entry)
     return described
+
+
+def nested_output(stack: Any, attribute: str) -> str:
+    return stack.output_map[attribute.removeprefix("Outputs.")].value
 
 
 def read_template_url(url: str, account_id: str, partition: str) -> str:
