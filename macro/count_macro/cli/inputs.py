@@ -15,6 +15,7 @@ from ..engine.parameters import is_secret, is_ssm
 from ..engine.transforms import Expansion, apply_macros
 from ..files.errors import Finding, InputError
 from ..files.parameters import Given, SamConfig, read_parameters_file, read_samconfig
+from ..files.source import SURROGATE
 from ..files.templates import Document, read_template
 from .aws import Aws
 from .constraints import members, violation
@@ -30,6 +31,8 @@ def assignments(context: click.Context, option: click.Parameter, texts: Iterable
     pairs = [text.partition("=") for text in texts]
     if not all(name and equals for name, equals, _ in pairs):
         raise click.BadParameter("Write it as Key=Value.", context, option)
+    if SURROGATE.search("".join(map("".join, pairs))):
+        raise click.BadParameter("A value is not valid text in this terminal's encoding.", context, option)
     return tuple(Given(name, value, option.opts[0]) for name, _, value in pairs)
 
 

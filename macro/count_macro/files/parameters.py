@@ -39,6 +39,7 @@ class Given(NamedTuple):
 class SamConfig(NamedTuple):
     """What `sam deploy` would take from a configuration file."""
 
+    file: str | None = None
     overrides: tuple[Given, ...] = ()
     region: str | None = None
     profile: str | None = None
@@ -108,7 +109,7 @@ def read_samconfig(path: str, environment: str | None) -> SamConfig:
             table = table.get(key) if isinstance(table, dict) else None
         settings |= table if isinstance(table, dict) else {}
     region, profile = (str(settings[key]) if settings.get(key) else None for key in ("region", "profile"))
-    return SamConfig(tuple(_overrides(settings.get("parameter_overrides"), path, [])), region, profile)
+    return SamConfig(path, tuple(_overrides(settings.get("parameter_overrides"), path, [])), region, profile)
 
 
 def _read_config(path: str) -> Json:

@@ -12,6 +12,7 @@ from .errors import Finding, InputError
 MASK = "****"
 STDIN = "<stdin>"
 MOST_BYTES = 10_000_000
+SURROGATE = re.compile("[\ud800-\udfff]")
 _LINE_BREAK = re.compile("\r\n|[\r\n\x85\u2028\u2029]")
 _BEFORE, _AFTER = 80, 80  # How much of a long line is quoted around the column.
 

@@ -1,7 +1,6 @@
 """Builds plain dicts and lists from parser events, as CloudFormation reads them, and remembers where each part was."""
 
 import math
-import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -13,7 +12,7 @@ from ..engine.parameters import is_secret
 from ..engine.values import Json, scalar_text
 from .errors import Severity
 from .events import STANDARD, Malformed, end_of, start_of
-from .source import Position, Source
+from .source import SURROGATE, Position, Source
 from .tags import KNOWN_TAGS, function_for
 
 SECRET_FIELDS = ("Default", "AllowedValues")
@@ -22,7 +21,6 @@ _MOST_DIGITS = 300
 _MOST_NOTES = 100
 # A node weighs its characters plus a fixed part, and an alias weighs what it stands for. Any 1 MB template fits.
 _NODE_WEIGHT, _MOST_WEIGHT, _MOST_ALIASED = 10, 6_000_000, 2_500_000
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _RESOLVER, _CONSTRUCTOR = yaml.resolver.Resolver(), yaml.constructor.SafeConstructor()
 _TEXT_KINDS = ("str", "timestamp", "value", "merge", "yaml")
 
@@ -120,7 +118,7 @@ class TreeBuilder:
     def _scalar(self, event: Any) -> Json:
         kind, text, at = _kind(event), event.value, start_of(event)
         if kind in _TEXT_KINDS:
-            if _SURROGATE.search(text):
+            if SURROGATE.search(text):
                 self._note("error", at, "This text holds half of a surrogate pair.", "Write the whole character.")
             return text
         if kind not in ("int", "float", "bool", "null"):
