@@ -1,0 +1,7 @@
+"""Count and ForEach for CloudFormation. What this module exports is public, and so is `handler.handler`."""
+
+from .engine.diagnostics import Diagnostic, ExpansionError
+from .engine.limits import Limits
+from .engine.transforms import expand
+
+__all__ = ["Diagnostic", "ExpansionError", "Limits", "expand"]

@@ -1,0 +1,1 @@
+"""The expansion engine: pure, and standard library only. `docs/architecture.md` has the map."""

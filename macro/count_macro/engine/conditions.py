@@ -1,0 +1,149 @@
+"""Compiles `Fn::If` and the functions that conditions are made of."""
+
+from .containers import arguments, call, child, compile_call, located
+from .diagnostics import Fault, shorten
+from .references import MissingCondition
+from .scope import Render, Scope, constant
+from .site import Place, Role, Site
+from .values import OMITTED, Json, Spread, function_name, json_size, no_value, placed, ref_name, standalone
+
+_MOST_OPERANDS = 10
+_TRUTH = {"true": True, "false": False}
+
+
+def compile_if(argument: Json, site: Site) -> Render | None:
+    if not (isinstance(argument, list) and len(argument) == 3):
+        return compile_call("Fn::If", argument, site)
+    test_site = site.at("Fn::If", 0, role=Role.CONDITION)._replace(eager=site.in_loop, counted=site.in_loop)
+    test_render = test_site.compile(argument[0])
+    test = test_render or constant(argument[0])
+    may_decide = site.eager or (site.in_loop and (test_render is not None or not _is_name(argument[0])))
+    branches = [
+        child(
+            argument[index],
+            site.at("Fn::If", index, role=site.role, place=site.place)._replace(
+                around=site.around, deferred=site.deferred or may_decide, guards=(*site.guards, (test, index == 1))
+            ),
+        )
+        for index in (1, 2)
+    ]
+    both = arguments(argument[1:], branches)
+    if not (may_decide or test_render or both):
+        return None
+    chosen = [arguments([node], [branch]) for node, branch in zip(argument[1:], branches, strict=True)]
+    unused = [json_size(argument[2]), json_size(argument[1])] if may_decide else []
+    decide = test_site.reading(lambda scope: _tested(test, test_site, scope), lambda value: _decided(value, site))
+
+    def render(scope: Scope) -> Json:
+        outcome = decide(scope)
+        if outcome is OMITTED:
+            return no_value()
+        if isinstance(outcome, bool) and may_decide:
+            index = 0 if outcome else 1
+            site.run.budget.spare(unused[index])
+            branch = chosen[index]
+            value = branch(scope)[0] if branch else argument[index + 1]
+            return OMITTED if ref_name(value) and placed(value) is OMITTED else value
+        values = both(scope) if both else argument[1:]
+        if site.place is Place.ITEM and any(isinstance(value, Spread) for value in values):
+            raise Fault(
+                "A list cannot be spliced through an Fn::If that CloudFormation decides.",
+                "Put the Fn::If inside the loop, use Where, or make the Fn::If choose the whole list.",
+            )
+        return {"Fn::If": [outcome, *map(standalone, values)]}
+
+    return render
+
+
+def _is_name(test: Json) -> bool:
+    return isinstance(test, str) and test not in _TRUTH
+
+
+def _tested(test: Render, site: Site, scope: Scope) -> Json:
+    """The first argument, or `OMITTED` if it names a missing condition where that does not matter."""
+    try:
+        value = test(scope)
+    except MissingCondition:
+        if site.is_switched_off(scope):
+            return OMITTED
+        raise
+    if isinstance(value, list) or value is OMITTED:
+        raise Fault("Fn::If takes one condition.", "Name one, or combine several with Fn::Or or Fn::And.")
+    return value
+
+
+def _decided(test: Json, site: Site) -> Json:
+    """A boolean if the `Fn::If` is decided now, else its first argument."""
+    evaluator = site.run.evaluator
+    if not site.in_loop or test is OMITTED:
+        return test
+    test = evaluator.value(test) if function_name(test) else test
+    if not _is_name(test):
+        return evaluator.holds(test)
+    outcome = evaluator.decide(test) if site.eager else None
+    return test if outcome is None else outcome
+
+
+def compile_named(argument: Json, site: Site) -> Render | None:
+    """`Condition: Name` as a function."""
+    render = site.compile(argument)
+
+    def as_operands(value: Json) -> Json:
+        return Spread(map(operand, value)) if isinstance(value, Spread) else operand(value)
+
+    return render and (lambda scope: as_operands(render(scope)))
+
+
+def compile_junction(name: str, argument: Json, site: Site) -> Render | None:
+    render = site.at(name, role=Role.CONDITION).compile(argument)
+    if render is None:
+        return None
+
+    def combine(scope: Scope) -> Json:
+        value = render(scope)
+        if not isinstance(value, list):
+            return {name: standalone(value)}
+        operands = [operand(item) for item in value]
+        site.run.budget.spend(40 * len(operands) + 40)
+        while len(operands) > 1:
+            groups = [operands[start : start + _MOST_OPERANDS] for start in range(0, len(operands), _MOST_OPERANDS)]
+            operands = [{name: group} if len(group) > 1 else group[0] for group in groups]
+        return operands[0] if operands else operand(name == "Fn::And")
+
+    return combine
+
+
+def compile_not(argument: Json, site: Site) -> Render | None:
+    if not (isinstance(argument, list) and len(argument) == 1):
+        return compile_call("Fn::Not", argument, site)
+    render = arguments(argument, [child(argument[0], site.at("Fn::Not", 0, role=Role.CONDITION))])
+    return render and (lambda scope: {"Fn::Not": [operand(render(scope)[0])]})
+
+
+def compile_equals(argument: Json, site: Site) -> Render | None:
+    if not isinstance(argument, list):
+        return compile_call("Fn::Equals", argument, site)
+    children = [child(node, site.at("Fn::Equals", index)) for index, node in enumerate(argument)]
+    if not any(render or isinstance(node, dict | list) for node, (render, _) in zip(argument, children, strict=True)):
+        for node in argument:
+            if isinstance(node, str) and node.partition(".")[0].partition("::")[0] in site.variables:
+                raise Fault(f"Fn::Equals compares the word {shorten(node)} itself.", f"Write !Ref {shorten(node)}.")
+    return call("Fn::Equals", argument, children)
+
+
+def compile_body(node: Json, site: Site) -> Render | None:
+    """The whole of a condition."""
+    if not site.in_loop and site.compile(node) is None:
+        return None
+    render = located(node, site)
+    return lambda scope: operand(render(scope))
+
+
+def operand(value: Json) -> Json:
+    """A condition in the form that CloudFormation takes."""
+    value = _TRUTH.get(value, value) if isinstance(value, str) else value
+    if isinstance(value, bool):
+        return {"Fn::Equals": ["true", "true" if value else "false"]}
+    if isinstance(value, Spread):
+        raise Fault("One condition is needed here, not a list.", "Combine them with Fn::Or or Fn::And.")
+    return {"Condition": value} if isinstance(value, str) else standalone(value)

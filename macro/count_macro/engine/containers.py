@@ -1,0 +1,153 @@
+"""Compiles mappings and lists. Each goes on after a fault in one child, so that one run finds every error."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from .diagnostics import Fault, Reported, show
+from .scope import Render, Scope, constant
+from .site import Place, Role, Site
+from .values import OMITTED, Json, Spread, standalone
+
+# Renders to the (key, value) pairs that stand for one entry of a mapping.
+Entries = Callable[[Scope], Sequence[tuple[Any, Json]]]
+Child = tuple[Render | None, Site]
+
+
+def fixed_keys(node: dict[Any, Json], children: list[tuple[Any, Render, Site]]) -> Render | None:
+    """A mapping in which only the values of `children` change. This is the hot path of rendering."""
+    if not children:
+        return None
+    base = dict(node)
+
+    def render(scope: Scope) -> Json:
+        result, failure = base.copy(), None
+        for key, child, site in children:
+            try:
+                value = child(scope)
+            except Fault as fault:
+                failure = site.report(fault, scope)
+                continue
+            if value is OMITTED:
+                del result[key]
+            else:
+                result[key] = list(value) if isinstance(value, Spread) else value
+        if failure:
+            raise failure
+        return result
+
+    return render
+
+
+def computed_keys(children: list[tuple[Entries, Site]], site: Site) -> Render:
+    trace = site.run.trace
+
+    def render(scope: Scope) -> Json:
+        result: dict[Any, Json] = {}
+        failure = None
+        for entries, child_site in children:
+            try:
+                for key, value in entries(scope):
+                    if key in result:
+                        raise Fault(f"The key {show(key)} would appear twice.", "Make each key different.")
+                    if value is not OMITTED:
+                        result[key] = standalone(value)
+                        if trace:
+                            trace.note(result, key, child_site.path)
+            except Fault as fault:
+                failure = child_site.report(fault, scope)
+        if failure:
+            raise failure
+        return result
+
+    return render
+
+
+def compile_list(node: list[Json], site: Site, around: dict[int, tuple[str, str]] | None = None) -> Render | None:
+    """A list that splices. Where the macro reads it, one that holds spliced items counts as made by the macro."""
+    sites = [site.at(index, role=site.role, place=Place.ITEM) for index in range(len(node))]
+    for index, texts in (around or {}).items():
+        sites[index] = sites[index]._replace(around=texts)
+    renders = [item_site.compile(item) for item, item_site in zip(node, sites, strict=True)]
+    if not any(renders):
+        return None
+    children = list(zip(node, renders, sites, strict=True))
+    is_read, trace = site.place is Place.CONSUMED, site.run.trace
+
+    def render(scope: Scope) -> Json:
+        result: list[Json] = []
+        failure, spliced = None, False
+        for item, child, child_site in children:
+            try:
+                value = child(scope) if child else item
+            except Fault as fault:
+                failure = child_site.report(fault, scope)
+                continue
+            if isinstance(value, Spread):
+                result += value
+                spliced = True
+            elif value is not OMITTED:
+                result.append(value)
+            if trace:
+                trace.note_items(result, child_site.path)
+        if failure:
+            raise failure
+        return Spread(result) if spliced and is_read else result
+
+    return render
+
+
+def arguments(nodes: list[Json], children: Sequence[Child]) -> Callable[[Scope], list[Json]] | None:
+    """Renders a function's arguments, each in its position. The caller sees `Spread` and `OMITTED` as they are."""
+    changing = [(index, child, site) for index, (child, site) in enumerate(children) if child]
+    if not changing:
+        return None
+
+    def render(scope: Scope) -> list[Json]:
+        result, failure = list(nodes), None
+        for index, child, site in changing:
+            try:
+                result[index] = child(scope)
+            except Fault as fault:
+                failure = site.report(fault, scope)
+        if failure:
+            raise failure
+        return result
+
+    return render
+
+
+def child(node: Json, site: Site) -> Child:
+    return site.compile(node), site
+
+
+def compile_call(name: str, argument: Json, site: Site, role: Role = Role.VALUE) -> Render | None:
+    """A function that stays for CloudFormation. `role` is that of its arguments."""
+    if isinstance(argument, list):
+        children = [child(node, site.at(name, index, role=role)) for index, node in enumerate(argument)]
+        return call(name, argument, children)
+    render = site.at(name, role=role)._replace(path=site.path).compile(argument) if isinstance(argument, str) else None
+    render = render or (site.at(name, role=role).compile(argument) if isinstance(argument, dict) else None)
+    return render and (lambda scope: {name: standalone(render(scope))})
+
+
+def call(name: str, nodes: list[Json], children: Sequence[Child]) -> Render | None:
+    render = arguments(nodes, children)
+    return render and (lambda scope: {name: [standalone(value) for value in render(scope)]})
+
+
+def located(node: Json, site: Site) -> Render:
+    """Renders a node, and reports its faults at its own place."""
+    render = site.compile(node)
+    return site.reading(render, lambda value: value) if render else constant(node)
+
+
+def failing(fault: Fault, site: Site) -> Render:
+    """Stands for a node that did not compile."""
+    if not site.deferred:
+        fault = site.report(fault)
+
+    def render(scope: Scope) -> Json:
+        site.report(fault, scope)
+        raise Reported
+
+    return render

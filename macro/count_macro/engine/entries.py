@@ -1,0 +1,149 @@
+"""Compiles the entries of Resources, Outputs and Conditions, with the keys that mean something only there."""
+
+from collections.abc import Callable, Iterator
+
+from . import conditions
+from .diagnostics import Fault, show, show_all
+from .functions import compile_foreign_loop
+from .placeholders import tokenize
+from .planning import NamedLoop, compile_own_condition
+from .rendering import FOREIGN_LOOP, compile_mapping
+from .samples import SampleLoop
+from .scope import Copy, Render, Scope, constant
+from .site import Role, Site
+from .values import OMITTED, Json, Spread, function_name, is_record, json_size, ref_name
+
+
+def compile_entry(body: Json, site: Site, condition: Render | None = None) -> Render | None:
+    """`condition` is the entry's own, if the caller has compiled it."""
+    section = site.path[0]
+    if str(site.path[-1]).startswith(FOREIGN_LOOP):
+        return compile_foreign_loop(body, site, _compile_foreign_entries)
+    if section == "Conditions":
+        return conditions.compile_body(body, site._replace(role=Role.CONDITION))
+    if not is_record(body):
+        return site.compile(body)
+    condition = condition or compile_own_condition(body, site)
+    is_fixed = condition is None or site.at("Condition", role=Role.CONDITION).compile(body["Condition"]) is None
+    compiled = {"Condition": None if is_fixed else condition}
+    site = site._replace(condition=condition)
+    if section == "Outputs":
+        compiled["Value"] = site.at("Value", role=Role.TEXT).compile(body.get("Value"))
+        if is_record(body.get("Export")):
+            compiled["Export"] = compile_mapping(body["Export"], site.at("Export"), {}, Role.TEXT)
+    else:
+        compiled["DependsOn"] = _compile_dependencies(body.get("DependsOn"), site.at("DependsOn", role=Role.DEPENDENCY))
+        if is_record(body.get("Properties")):  # Here, a ForEach that did not make a named loop is a property.
+            compiled["Properties"] = compile_mapping(body["Properties"], site.at("Properties"))
+    return compile_mapping(body, site, compiled)
+
+
+def _compile_foreign_entries(body: Json, site: Site) -> Render | None:
+    if not isinstance(body, dict):
+        return None
+    return compile_mapping(body, site, {key: compile_entry(entry, site.at(key)) for key, entry in body.items()})
+
+
+def _compile_dependencies(node: Json, site: Site) -> Render | None:
+    render = site.compile(node)
+    if render is None and not (site.in_loop and node is not None):
+        return None
+    names = render or constant(node)
+
+    def dependencies(scope: Scope) -> Json:
+        value = names(scope)
+        own = scope[0].name if scope[0] else None
+        if not isinstance(value, list):
+            return OMITTED if value == own else value
+        unique = {name if isinstance(name, str) else id(name): name for name in value if name is not OMITTED}
+        return Spread(name for name in unique.values() if name != own) or OMITTED
+
+    return dependencies
+
+
+def compile_copies(loop: NamedLoop) -> Callable[[Copy], Json]:
+    if isinstance(loop, SampleLoop):
+        return lambda copy: _render_sample(loop, copy)
+    body, site = loop.body
+    render = compile_entry(body, site, loop.condition) or constant(body)
+    size, spend, compute_lets = json_size(body) + 40, site.run.budget.spend, loop.shape.get().compute_lets
+
+    def render_copy(copy: Copy) -> Json:
+        scope = copy.scope
+        spend(size + len(copy.name))
+        compute_lets(scope)
+        return render(scope)
+
+    if loop.section == "Outputs":
+        return lambda copy: _with_inherited_condition(render_copy(copy), site)
+    batch_size = loop.option("BatchSize", lambda value: _batch_size(value, site))
+    return _in_batches(render_copy, batch_size, loop) if batch_size else render_copy
+
+
+def _render_sample(loop: SampleLoop, copy: Copy) -> Json:
+    body = loop.body_of(copy)
+    loop.site.run.budget.spend(len(copy.name) + 4)
+    render = compile_entry(body, loop.site) if loop.site.run.is_native else None
+    return render(copy.scope) if render else body
+
+
+def _batch_size(value: Json, site: Site) -> int:
+    size = site.run.evaluator.whole(value, "BatchSize")
+    if size < 1:
+        raise Fault(f"BatchSize must be 1 or more, not {show(size)}.", "For no batches, remove it.")
+    return size
+
+
+def _in_batches(
+    render: Callable[[Copy], Json], size: Callable[[Scope], int], loop: NamedLoop
+) -> Callable[[Copy], Json]:
+    """The result must be called for the copies in their order."""
+    earlier: list[str] = []
+
+    def render_copy(copy: Copy) -> Json:
+        body, distance = render(copy), size(copy.scope)
+        if not loop.may_exist(copy):
+            return body
+        earlier.append(copy.name)
+        if len(earlier) <= distance:
+            return body
+        names, previous = body.get("DependsOn", []), earlier[-1 - distance]
+        loop.site.run.budget.spend(len(previous))
+        names = names if isinstance(names, list) else [names]
+        return body | {"DependsOn": [*(name for name in names if name != previous), previous]}
+
+    return render_copy
+
+
+def _with_inherited_condition(output: Json, site: Site) -> Json:
+    """CloudFormation refuses an output that refers to a resource which is switched off."""
+    if "Condition" in output:
+        return output
+    copies = filter(None, map(site.run.resources.copies.get, _unconditional_names(output.get("Value"), site)))
+    names = {name: None for loop, copy in copies if (name := loop.condition_of(copy))}
+    if len(names) > 1:
+        raise Fault(
+            f"The value refers to copies with different conditions: {show_all(names)}.",
+            "Give the output a Condition of its own.",
+        )
+    site.run.budget.spend(sum(map(len, names)))
+    return {"Condition": next(iter(names)), **output} if names else output
+
+
+def _unconditional_names(node: Json, site: Site) -> Iterator[str]:
+    """The names that a value refers to outside any `Fn::If`."""
+    function = function_name(node)
+    if function == "Fn::If":
+        return
+    if name := ref_name(node):
+        yield name.partition(".")[0]
+    elif function in ("Fn::GetAtt", "Fn::Sub"):
+        first, *others = node[function] if isinstance(node[function], list) and node[function] else [node[function]]
+        if isinstance(first, str) and function == "Fn::GetAtt":
+            yield first.partition(".")[0]
+        elif isinstance(first, str):
+            bound = others[0] if others and isinstance(others[0], dict) else {}
+            texts = (token.text for token in tokenize(first, site.run.budget) if not isinstance(token, str))
+            yield from (text.partition(".")[0] for text in texts if text not in bound)
+    for part in node.values() if isinstance(node, dict) else node if isinstance(node, list) else ():
+        yield from _unconditional_names(part, site)

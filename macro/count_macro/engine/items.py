@@ -1,0 +1,141 @@
+"""Turns what `Count` or `In` is given into the items of a level."""
+
+import re
+from collections.abc import Callable
+
+from .diagnostics import Fault, shorten, show
+from .options import LevelOptions
+from .parameters import value_type
+from .scope import Batch, Item, Scope, constant
+from .site import Place, Site
+from .values import (
+    OMITTED,
+    Json,
+    Pieces,
+    function_name,
+    json_size,
+    known_text,
+    ref_name,
+    whole_number,
+    with_text_keys,
+    without_trailing_blanks,
+)
+
+# An item and its key, if the source gives one. A blank piece of text is (None, SKIPPED): it has a position only.
+Entry = tuple[str | None, Json]
+SKIPPED = type("Skipped", (str,), {})()
+_RUN = re.compile(r"([0-9]+)|(.)", re.DOTALL)
+
+
+def option_site(site: Site) -> Site:
+    return site._replace(in_loop=True, eager=True, counted=True, place=Place.CONSUMED)
+
+
+def compile_option(node: Json, site: Site, read: Callable[[Json], Json]) -> Callable[[Scope], Json]:
+    """Computes an option from the scope. One that uses no variable is computed once."""
+    render, size = site.compile(node), json_size(node)
+    if render:
+
+        def charged(scope: Scope) -> Json:
+            site.run.budget.spend(size)
+            return render(scope)
+
+        return site.reading(charged, read)
+    compute = site.reading(constant(node), read)
+    known: list[tuple[Json, tuple[str, ...]]] = []
+    parameters = site.run.parameters
+
+    def once(scope: Scope) -> Json:
+        if known:
+            parameters.reads += known[0][1]
+        else:
+            mark = len(parameters.reads)
+            known.append((compute(scope), parameters.read_since(mark)))
+        return known[0][0]
+
+    return once
+
+
+def compile_source(node: Json, site: Site) -> Callable[[Scope], list[Entry]]:
+    is_written_out = isinstance(node, list | dict) and not function_name(node)
+    site = option_site(site)._replace(eager=not is_written_out)
+    return compile_option(node, site, lambda value: _entries(value, site))
+
+
+def _entries(node: Json, site: Site) -> list[Entry]:
+    value = site.run.evaluator.value(node)
+    name = ref_name(node)
+    is_number = name is not None and value_type(site.run.parameters.declarations.get(name)) == "Number"
+    if is_number or (isinstance(value, int | float) and not isinstance(value, bool)):
+        raise Fault(f"ForEach needs a list, not the number {show(value)}.", "For a number of copies, use Count.")
+    if isinstance(value, str):
+        site.run.budget.spend(len(value))
+        value = Pieces(known_text(value).split(","))
+    if isinstance(value, Pieces):
+        pieces = [piece.strip() for piece in without_trailing_blanks(value)]
+        return [(piece, piece) if piece else (None, SKIPPED) for piece in pieces]
+    if isinstance(value, list):
+        return [(None, item) for item in value]
+    if isinstance(value, dict):
+        return sorted_entries(value)
+    shown = "AWS::NoValue" if value is OMITTED else show(value)
+    raise Fault(f"ForEach needs a list, a mapping or text, not {shown}.", "For no items, give it [].")
+
+
+def sorted_entries(mapping: dict[str, Json]) -> list[Entry]:
+    """CloudFormation promises no order of keys, so they are sorted: runs of digits by number."""
+
+    def order(key: str) -> tuple[list[tuple[int, int, str]], str]:
+        runs = ((digits.lstrip("0"), other) for digits, other in _RUN.findall(key))
+        return [(ord(other or "0"), len(digits), digits) for digits, other in runs], key
+
+    mapping = with_text_keys(mapping)
+    return [(key, mapping[key]) for key in sorted(mapping, key=order)]
+
+
+def compile_batch(options: LevelOptions, site: Site) -> Callable[[Scope], Batch]:
+    """Makes all the items of a `Count` or `In` level. `site` has the outer variables only."""
+    source_site = options.site(options.kind, site)
+    node, parameters, visit = options.written[options.kind], site.run.parameters, site.run.budget.visit
+    if options.kind == "In":
+        source = compile_source(node, source_site)
+
+        def listed(scope: Scope) -> Batch:
+            mark = len(parameters.reads)
+            entries = source(scope)
+            visit(len(entries))
+            batch = Batch(parameters.read_since(mark))
+            batch.items = [Item(value, key, index, batch) for index, (key, value) in enumerate(entries)]
+            return batch
+
+        return source_site.reading(listed, lambda batch: batch)
+    count = compile_option(node, option_site(source_site), lambda value: _count(value, site))
+    first = compile_option(
+        options.written.get("Start", 1),
+        option_site(options.site("Start", site)),
+        lambda value: site.run.evaluator.whole(value, "Start"),
+    )
+
+    def counted(scope: Scope) -> Batch:
+        mark = len(parameters.reads)
+        total, start = count(scope), first(scope)
+        visit(total)
+        batch = Batch(parameters.read_since(mark), start)
+        batch.items = [Item(start + index, str(start + index), index, batch) for index in range(total)]
+        return batch
+
+    return source_site.reading(counted, lambda batch: batch)
+
+
+def _count(node: Json, site: Site) -> int:
+    value = site.run.evaluator.value(node)
+    if isinstance(value, list | dict) or (isinstance(value, str) and "," in value):
+        written = shorten(name) if (name := ref_name(node)) else ""
+        raise Fault(
+            f"Count needs a number, and {written or 'this'} is {show(value)}.",
+            "Use ForEach, which names each copy after its item.",
+        )
+    count = whole_number(known_text(value) if isinstance(value, str) else None if value is OMITTED else value, "Count")
+    if count < 0:
+        raise Fault(f"Count must be 0 or more, not {show(value)}.", "For no copies, give it 0.")
+    return count

@@ -1,0 +1,43 @@
+"""Logical IDs. CloudFormation deletes a resource whose logical ID changes, so no result here may ever change."""
+
+import re
+from collections.abc import Iterable
+
+from .diagnostics import Fault, show
+
+_PIECE = re.compile(r"[A-Za-z0-9]+|\*")
+_VALID = re.compile(r"[A-Za-z0-9]{1,255}")
+_VALID_CONDITION = re.compile(r"[A-Za-z0-9&_]{1,255}")
+
+
+def pascal(key: str) -> str:
+    if key.isalnum() and key.isascii():
+        return key[0].upper() + key[1:]
+    pieces = ["Star" if piece == "*" else piece[0].upper() + piece[1:] for piece in _PIECE.findall(key)]
+    name = _join(pieces)
+    if key and not (pieces and key.isascii()):
+        from hashlib import sha256  # Rarely needed, and slow to import.
+
+        name += sha256(key.encode(errors="surrogatepass")).hexdigest()[:8]
+    return name
+
+
+def copy_name(loop_name: str, keys: tuple[str, ...]) -> str:
+    return loop_name + (pascal(keys[0]) if len(keys) == 1 else _join(map(pascal, keys)))
+
+
+def _join(pieces: Iterable[str]) -> str:
+    """Keeps digits apart, so that 1 and 11 do not read as 11 and 1."""
+    joined, previous = [], ""
+    for piece in pieces:
+        joined.append(f"x{piece}" if previous[-1:].isdigit() and piece[:1].isdigit() else piece)
+        previous = piece
+    return "".join(joined)
+
+
+def check_name(name: str, section: str) -> None:
+    if not (_VALID_CONDITION if section == "Conditions" else _VALID).fullmatch(name):
+        raise Fault(
+            f"{show(name)} is not a logical ID, which is 1 to 255 ASCII letters and digits.",
+            "Use a shorter or plainer name; in LogicalId, write ${Each | pascal}.",
+        )

@@ -1,0 +1,56 @@
+"""The one tokenizer for `${...}`."""
+
+import re
+from typing import NamedTuple, TypeAlias
+
+from .limits import Budget
+
+_BRACE = re.compile(r"\$\{|\}")
+
+
+class Placeholder(NamedTuple):
+    """`text` is all between the braces, and `tokens` is that text split in its turn."""
+
+    text: str
+    tokens: "list[Token]"
+
+    @property
+    def escaped(self) -> bool:
+        return self.text.startswith("!")
+
+
+Token: TypeAlias = str | Placeholder
+
+
+def tokenize(text: str, budget: Budget) -> list[Token]:
+    """Splits text into literal runs and placeholders. A `${` that is never closed is literal."""
+    if "${" not in text:
+        return [text]
+    opened: list[int] = []
+    closed: list[tuple[int, int, Placeholder, int]] = []  # Start, end, placeholder and height of the outermost.
+    for brace in _BRACE.finditer(text):
+        if brace[0] != "}":
+            opened.append(brace.start())
+        elif opened:
+            start, first = opened.pop(), len(closed)
+            while first and closed[first - 1][0] > start:
+                first -= 1
+            inner = closed[first:]
+            height = 1 + max(span[3] for span in inner) if inner else 1
+            if height > budget.limits.depth:
+                raise budget.too_deep()
+            placeholder = Placeholder(text[start + 2 : brace.start()], _between(text, start + 2, brace.start(), inner))
+            closed[first:] = [(start, brace.end(), placeholder, height)]
+    return _between(text, 0, len(text), closed)
+
+
+def _between(text: str, position: int, stop: int, spans: list[tuple[int, int, Placeholder, int]]) -> list[Token]:
+    tokens: list[Token] = []
+    for start, end, placeholder, _ in spans:
+        if start > position:
+            tokens.append(text[position:start])
+        tokens.append(placeholder)
+        position = end
+    if stop > position:
+        tokens.append(text[position:stop])
+    return tokens

@@ -1,0 +1,247 @@
+"""Plans a named loop: which copies it has, and their names. No body is rendered for this."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from .deeper import split_body
+from .diagnostics import Fault, shorten, show, show_all
+from .items import SKIPPED, compile_option, option_site
+from .keeping import Keep
+from .lazy import Lazy
+from .loops import Loop, Offer
+from .naming import check_name, copy_name
+from .options import LevelOptions, read_levels
+from .scope import Copy, Render, Scope, constant
+from .site import Level, Role, Site
+from .values import Json, is_record
+
+if TYPE_CHECKING:
+    from .references import Keys
+
+# Of all `AWS::` types, only these can have a property named Count or ForEach.
+TAKE_ANY_PROPERTY = frozenset(("AWS::CloudFormation::WaitCondition", "AWS::CloudFormation::CustomResource"))
+_KEYWORDS = ("Count", "ForEach")
+
+
+def loop_keywords(section: str, entry: Json) -> list[tuple[str, ...]]:
+    """The paths, within an entry, of the keys that make it a named loop."""
+    if not isinstance(entry, dict):
+        return []
+    found: list[tuple[str, ...]] = [(keyword,) for keyword in _KEYWORDS if keyword in entry]
+    properties, kind = entry.get("Properties"), entry.get("Type")
+    if section == "Resources" and isinstance(properties, dict) and ("Count" in properties or "ForEach" in properties):
+        is_aws = isinstance(kind, str) and kind.startswith("AWS::") and kind not in TAKE_ANY_PROPERTY
+        found += [("Properties", keyword) for keyword in _KEYWORDS if is_aws and keyword in properties]
+    return found
+
+
+class Plan:
+    def __init__(self, copies: list[Copy], offers: list[Offer]) -> None:
+        self.copies, self.offers = copies, offers
+        self._groups: dict[tuple[bool, ...], dict[Keys, list[Copy]]] = {}
+        self._keys: dict[int, set[str]] = {}
+        self._offered: dict[int, set[str] | None] = {}
+
+    @cached_property
+    def by_name(self) -> dict[str, Copy]:
+        return {copy.name: copy for copy in self.copies}
+
+    @cached_property
+    def by_keys(self) -> "dict[Keys, Copy]":
+        return {copy.keys: copy for copy in self.copies}
+
+    @cached_property
+    def labels(self) -> list[str]:
+        return [copy.keys[0] if len(copy.keys) == 1 else f"({')('.join(copy.keys)})" for copy in self.copies]
+
+    def keys_at(self, level: int) -> set[str]:
+        if level not in self._keys:
+            self._keys[level] = {copy.keys[level] for copy in self.copies}
+        return self._keys[level]
+
+    def matching(self, keys: "Keys") -> list[Copy] | None:
+        """The copies with these keys, where None is any key. None if a key is of no item, dropped ones included."""
+        fixed = tuple(key is not None for key in keys)
+        if fixed not in self._groups:
+            groups = self._groups[fixed] = {}
+            for copy in self.copies:
+                pattern = tuple([key if is_fixed else None for key, is_fixed in zip(copy.keys, fixed, strict=True)])
+                groups.setdefault(pattern, []).append(copy)
+        if keys in self._groups[fixed]:
+            return self._groups[fixed][keys]
+        return [] if all(key is None or self._was_offered(key, level) for level, key in enumerate(keys)) else None
+
+    def _was_offered(self, key: str, level: int) -> bool:
+        """A level that never ran cannot tell a key from a typo."""
+        if level not in self._offered:
+            batches = [batch for outer, batch in self.offers if len(outer) == level]
+            keys = {item.final_key() for batch in batches for item in batch.items if item.value is not SKIPPED}
+            self._offered[level] = keys if batches else None
+        offered = self._offered[level]
+        return offered is None or key in offered
+
+
+class NamedLoop:
+    """An entry of Resources, Outputs or Conditions with `Count` or `ForEach`. `site` is the entry's place."""
+
+    is_sample = False
+
+    def __init__(self, name: str, entry: dict[str, Json], site: Site) -> None:
+        self.section, self.name, self.entry = str(site.path[0]), name, entry
+        self.site = site._replace(loop=self)
+        self.keywords = loop_keywords(self.section, entry)
+        self.numbered = any(path[-1] == "Count" for path in self.keywords)
+        self.shape = Lazy(name, lambda: self._at_entry(self._read), site.run.trail)
+        self.plan = Lazy(name, lambda: self._at_entry(self._plan), site.run.trail)
+        self._conditions: dict[str, Lazy[Json]] = {}
+
+    @property
+    def levels(self) -> tuple[Level, ...]:
+        return self.shape.get().levels
+
+    @property
+    def slots(self) -> int:
+        return self.shape.get().site.slots
+
+    @property
+    def counts(self) -> bool:
+        return all(level.source.counts for level in self.levels)
+
+    @property
+    def names_freely(self) -> bool:
+        """Whether a copy's name might not start with the loop's."""
+        source = self._option_holder().get("ForEach")
+        return isinstance(source, dict) and ("Keep" in source or "LogicalId" in source)
+
+    @property
+    def keeps_own_name(self) -> bool:
+        return self._keep is not None and self.name in self._keep.names()
+
+    @cached_property
+    def body(self) -> tuple[Json, Site]:
+        """The entry without its loop, and the place of that with the loop's variables."""
+        site = self.shape.get().site._replace(in_body=True, condition=None)
+        if len(self.keywords[0]) == 2:
+            properties = {key: value for key, value in self.entry["Properties"].items() if key not in _KEYWORDS}
+            return self.entry | {"Properties": properties}, site
+        body, steps = split_body(self.entry, self.keywords[0][0])
+        if self.section != "Conditions" and not is_record(body):
+            raise Fault(f"Each copy in {self.section} must be a mapping.", "Write its keys beside the loop.")
+        return body, site.at(*steps)
+
+    @cached_property
+    def condition(self) -> Render | None:
+        body, site = self.body
+        return compile_own_condition(body, site) if self.section != "Conditions" else None
+
+    def condition_of(self, copy: Copy) -> str | None:
+        if copy.name not in self._conditions:
+            if not (condition := self.condition):
+                return None
+            self._conditions[copy.name] = Lazy(copy.name, lambda: condition(copy.scope), self.site.run.trail)
+        name = self._conditions[copy.name].get()
+        return name if isinstance(name, str) else None
+
+    def may_exist(self, copy: Copy) -> bool:
+        condition = self.condition_of(copy)
+        return condition is None or self.site.run.evaluator.decide(condition) is not False
+
+    def option(self, name: str, read: Callable[[Json], Json]) -> Callable[[Scope], Json] | None:
+        """An option of the outermost level, which sees the variables of all levels."""
+        options = self._options[0]
+        if name not in options.written:
+            return None
+        return compile_option(options.written[name], option_site(options.site(name, self.shape.get().site)), read)
+
+    def _at_entry(self, compute: Callable[[], Json]) -> Json:
+        try:
+            return compute()
+        except Fault as fault:
+            raise self.site.report(fault) from None
+
+    def _option_holder(self) -> dict[str, Json]:
+        holder: dict[str, Json] = self.entry["Properties"] if len(self.keywords[0]) == 2 else self.entry
+        return holder
+
+    @cached_property
+    def _options(self) -> list[LevelOptions]:
+        path = self.keywords[0]
+        return read_levels(path[-1], self._option_holder()[path[-1]], self.site.at(*path), self.section)
+
+    @cached_property
+    def _keep(self) -> Keep | None:
+        options, loop = self._options[0], self.shape.get()
+        return (
+            Keep(options.written["Keep"], loop.levels, options.site("Keep", loop.site))
+            if "Keep" in options.written
+            else None
+        )
+
+    def _read(self) -> Loop:
+        if len(self.keywords) > 1:
+            both = " and ".join(".".join(path) for path in self.keywords)
+            raise Fault(f"An entry takes one loop, and this has {both}.", "Keep one; the long form of ForEach nests.")
+        if "${" in self.name or "%d" in self.name:
+            raise Fault(
+                "A loop's name cannot hold a placeholder.",
+                f'Give it a plain name, and the pattern to the long form: LogicalId: "{shorten(self.name)}".',
+            )
+        # The options can tell that the entry is switched off only by a condition that is the same for all copies.
+        condition = self.entry.get("Condition") if self.section != "Conditions" else None
+        is_fixed = isinstance(condition, str) and condition in self.site.run.conditions.plain
+        return Loop(self._options, self.site._replace(condition=constant(condition) if is_fixed else None))
+
+    def _plan(self) -> Plan:
+        offers: list[Offer] = []
+        copies = self.register(self._copies(offers))
+        if self._keep:
+            self._keep.check(offers)
+        return Plan(copies, offers)
+
+    def _copies(self, offers: list[Offer]) -> Iterator[Copy]:
+        loop, keep = self.shape.get(), self._keep
+        pattern, slots = self.option("LogicalId", self.site.run.evaluator.text), [level.slot for level in loop.levels]
+        seen: set[tuple[str, ...]] = set()
+        for scope in loop.scopes((None,), offers):
+            try:
+                keys = tuple([scope[slot].final_key() for slot in slots])
+                if keys in seen:
+                    raise Fault(f"Two items have the key {', '.join(map(show, keys[:5]))}.", "Remove one, or set Key.")
+            except Fault as fault:
+                raise self.site.at(*self.keywords[0]).report(fault, scope) from None
+            seen.add(keys)
+            name = keep.name_of(scope) if keep else None
+            if name is None:
+                name = pattern(scope) if pattern else copy_name(self.name, keys)
+            yield Copy(name, keys, scope[1:])
+
+    def register(self, planned: Iterator[Copy]) -> list[Copy]:
+        """Claims the copies' names in their section."""
+        run, copies = self.site.run, []
+        section = run.sections[self.section]
+        for copy in planned:
+            check_name(copy.name, self.section)
+            if rival := section.rival(copy.name, self):
+                cause = f"The copy with the key {show_all(copy.keys)} would be named {show(copy.name)}, as {rival} is."
+                raise Fault(cause, "Set the names apart with Key, Keep or LogicalId.")
+            section.claim(copy, self)
+            copies.append(copy)
+        return copies
+
+
+def compile_own_condition(body: Json, site: Site) -> Render | None:
+    """Renders the name in an entry's `Condition`, if it has one."""
+    if not (isinstance(body, dict) and "Condition" in body):
+        return None
+    site = site.at("Condition", role=Role.CONDITION)
+    render = site.compile(body["Condition"])
+    if render is None:
+        return constant(body["Condition"])
+
+    def name(value: Json) -> Json:
+        if isinstance(value, bool | list) or value in ("true", "false"):
+            raise Fault(f"Condition takes the name of one condition, not {show(value)}.", "To drop copies, use Where.")
+        return value
+
+    return site.reading(render, name)

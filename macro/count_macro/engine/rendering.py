@@ -1,0 +1,143 @@
+"""The one walk over the template. It compiles a node into a function from a scope to the node's value.
+
+A node with nothing to change compiles to None, and every copy then shares it with the input.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from . import conditions, functions, names
+from .containers import Entries, compile_call, compile_list, computed_keys, failing, fixed_keys
+from .deeper import compile_entry_loop, compile_list_loop, is_loop, read_deeper_loop
+from .diagnostics import Fault
+from .scope import Render, constant
+from .site import Place, Role, Site
+from .substitution import compile_sub
+from .text import compile_text
+from .values import Json, Spread, function_name, scalar_text
+
+FOREIGN_LOOP = "Fn::ForEach::"
+_FUNCTIONS: dict[str, Callable[[Json, Site], Render | None]] = {
+    "Ref": names.compile_ref,
+    "Fn::GetAtt": names.compile_get_att,
+    "Fn::Sub": compile_sub,
+    "Fn::Join": functions.compile_join,
+    "Fn::Select": functions.compile_select,
+    "Fn::Length": functions.compile_length,
+    "Fn::FindInMap": functions.compile_find_in_map,
+    "Fn::Contains": functions.compile_contains,
+    "Fn::Base64": lambda argument, site: compile_call("Fn::Base64", argument, site, Role.TEXT),
+    "Fn::Split": lambda argument, site: compile_call("Fn::Split", argument, site, Role.TEXT),
+}
+# These keep the role of their place for their parts.
+_STRUCTURES: dict[str, Callable[[Json, Site], Render | None]] = {
+    "Fn::If": conditions.compile_if,
+    "Fn::And": lambda argument, site: conditions.compile_junction("Fn::And", argument, site),
+    "Fn::Or": lambda argument, site: conditions.compile_junction("Fn::Or", argument, site),
+    "Fn::Not": conditions.compile_not,
+    "Fn::Equals": conditions.compile_equals,
+}
+
+
+def compile_node(node: Json, site: Site) -> Render | None:
+    try:
+        if isinstance(node, str):
+            return names.compile_bare(node, site) if site.role in names.NAMING_ROLES else compile_text(node, site)
+        if isinstance(node, list):
+            return compile_list(node, site)
+        if not isinstance(node, dict):
+            return None
+        if "ForEach" in node and is_loop(node, None, site):
+            render: Render | None = compile_list_loop(read_deeper_loop(node, site))
+        elif len(node) == 1:
+            render = _compile_single(node, site)
+        else:
+            return compile_mapping(node, site)
+    except Fault as fault:
+        return failing(fault, site)
+    return _as_text(render) if render and site.role is Role.TEXT else render
+
+
+def _compile_single(node: dict[Any, Json], site: Site) -> Render | None:
+    ((key, argument),) = node.items()
+    if key in _STRUCTURES:
+        return _STRUCTURES[key](argument, site)
+    if key == "Condition" and site.role is Role.CONDITION:
+        return conditions.compile_named(argument, site)
+    if key in _FUNCTIONS:
+        render = _FUNCTIONS[key](argument, site)
+    elif functions.is_cycle(key, site):
+        render = functions.compile_cycle(key, argument, site)
+    elif function_name(node) and not key.startswith(FOREIGN_LOOP):
+        render = compile_call(key, argument, site)
+    else:
+        return compile_mapping(node, site)
+    return names.naming(render, site) if render and site.role in names.NAMING_ROLES else render
+
+
+def compile_mapping(
+    node: dict[Any, Json], site: Site, compiled: Mapping[str, Render | None] = {}, role: Role = Role.VALUE
+) -> Render | None:
+    """`compiled` holds the values that the caller has compiled itself, and `role` is that of the others."""
+    values: list[tuple[Any, Render, Site]] = []
+    keyed: dict[Any, Entries] = {}
+    for key, value in node.items():
+        has_placeholder = isinstance(key, str) and ("${" in key or "%d" in key)
+        if not (has_placeholder or key in compiled or isinstance(value, dict | list) or _may_change(value, site)):
+            continue
+        value_site = site.at(key, role=role)
+        if has_placeholder and (entries := _compile_keyed(key, value, value_site)):
+            keyed[key] = entries
+        elif render := compiled[key] if key in compiled else _compile_value(key, value, value_site):
+            values.append((key, render, value_site))
+    if not keyed:
+        return fixed_keys(node, values)
+    renders = {key: render for key, render, _ in values}
+    return computed_keys(
+        [
+            (keyed.get(key) or _pair(constant(key), renders.get(key) or constant(node[key])), site.at(key))
+            for key in node
+        ],
+        site,
+    )
+
+
+def _may_change(value: Json, site: Site) -> bool:
+    """A quick look at a scalar, since most have nothing in them for the macro."""
+    if not (site.in_loop and isinstance(value, str)):
+        return False
+    return "${" in value or "%d" in value or (site.loop is not None and site.loop.name in value)
+
+
+def _compile_value(key: Any, value: Json, site: Site) -> Render | None:
+    if isinstance(key, str) and key.startswith(FOREIGN_LOOP):
+        return functions.compile_foreign_loop(value, site, compile_node)
+    return compile_node(value, site)
+
+
+def _compile_keyed(key: str, value: Json, site: Site) -> Entries | None:
+    """An entry whose key has a placeholder; None if the key stays as it is."""
+    try:
+        if isinstance(value, dict) and "ForEach" in value and is_loop(value, key, site):
+            loop = read_deeper_loop(value, site)
+            if entries := compile_entry_loop(key, loop):
+                return entries
+        key_render = compile_text(key, site._replace(place=Place.WHOLE))
+    except Fault as fault:
+        return failing(fault, site)
+    return key_render and _pair(key_render, _compile_value(key, value, site) or constant(value))
+
+
+def _pair(key: Render, value: Render) -> Entries:
+    return lambda scope: [(key(scope), value(scope))]
+
+
+def _as_text(render: Render) -> Render:
+    def text(value: Json) -> Json:
+        return scalar_text(value) if isinstance(value, int | float) else value
+
+    def as_text(scope: Any) -> Json:
+        value = render(scope)
+        return Spread(map(text, value)) if type(value) is Spread else text(value)
+
+    return as_text

@@ -1,0 +1,74 @@
+"""What changes from copy to copy while a compiled body is rendered.
+
+A scope is a tuple. Slot 0 is the `Copy` being rendered, or None while copies are planned. Each variable has a further
+slot, fixed at compile time, which holds an `Item` for a loop's variable and a `Lazy` for a `Let`.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from .diagnostics import Fault
+from .evaluation import as_key
+from .lazy import Lazy
+from .values import Json, ref_name
+
+Scope: TypeAlias = tuple[Any, ...]
+Render: TypeAlias = Callable[[Scope], Json]
+
+
+class Batch:
+    """All the items of one run of a level, before `Where`, and the parameters that they came from."""
+
+    def __init__(self, parameters: tuple[str, ...], start: int | None = None) -> None:
+        self.parameters = parameters
+        self.start = start
+        self.items: list[Item] = []
+
+
+class Item:
+    """`key` is None until it is asked for, unless the source gave it."""
+
+    given_key: Lazy[str] | None = None
+    defaults: dict[str, Lazy[Json]] | None = None
+
+    def __init__(self, value: Json, key: str | None, index: int, batch: Batch) -> None:
+        self.value = value
+        self.key = key
+        self.index = index
+        self.batch = batch
+
+    def final_key(self) -> str:
+        return self.given_key.get() if self.given_key else self.key or self.natural_key()
+
+    def natural_key(self) -> str:
+        """The key that the item has without the `Key` option."""
+        if self.key is None:
+            if name := ref_name(self.value):
+                self.key = name
+            elif self.value is None or isinstance(self.value, dict | list):
+                raise Fault(
+                    f"Item {self.index + 1} has no key of its own, as only text, numbers and a plain Ref do.",
+                    "Give one in the long form, such as Key: !Ref Each.Name.",
+                )
+            else:
+                self.key = as_key(self.value)
+        return self.key
+
+
+class Copy:
+    """One entry of the result. An entry that is no loop is a copy without keys."""
+
+    dropped = False
+
+    def __init__(self, name: str, keys: tuple[str, ...] = (), slots: Scope = ()) -> None:
+        self.name = name
+        self.keys = keys
+        self.slots = slots
+
+    @property
+    def scope(self) -> Scope:
+        return (self, *self.slots)
+
+
+def constant(value: Json) -> Render:
+    return lambda _: value

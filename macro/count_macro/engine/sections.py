@@ -1,0 +1,109 @@
+"""The names of one section: those that are written, and those that its loops make."""
+
+import re
+from typing import TYPE_CHECKING
+
+from .compatibility import sample_keyword
+from .diagnostics import Overrun, shorten, show_all
+from .planning import NamedLoop, loop_keywords
+from .samples import SampleLoop
+from .scope import Copy
+from .values import Json
+
+if TYPE_CHECKING:
+    from .run import Run
+
+_NUMBERED = re.compile(r"[0-9]+(?:x[0-9]+)*")
+_FOREIGN_PLACEHOLDER = re.compile(r"[$&]\{")
+
+
+class Section:
+    def __init__(self, name: str, entries: Json, run: "Run", quota: int | None) -> None:
+        self.name, self._run, self._quota = name, run, quota
+        self.entries: dict[str, Json] = entries if isinstance(entries, dict) else {}
+        self.loops: dict[str, NamedLoop] = {}
+        self.plain: dict[str, Json] = {}
+        self.copies: dict[str, tuple[NamedLoop, Copy]] = {}
+        self._open_names: list[tuple[str, str]] = []
+        for key, entry in self.entries.items():
+            if not isinstance(key, str) or key.startswith("Fn::"):
+                self._open_names += _open_names(key, entry)
+            elif sample_keyword(run.macro_name, name, entry):
+                self.loops[key] = SampleLoop(key, entry, run.site(name, key))
+            elif run.is_native and loop_keywords(name, entry):
+                self.loops[key] = NamedLoop(key, entry, run.site(name, key))
+            else:
+                self.plain[key] = entry
+        self._free = [loop for loop in self.loops.values() if loop.names_freely]
+
+    def check_quota(self) -> None:
+        if self._quota is not None and len(self.plain) + len(self.copies) > self._quota:
+            raise Overrun(
+                f"The template would have more than CloudFormation's limit of {self._quota:,} {self.name.lower()}.",
+                "Make fewer, or loop over nested stacks.",
+            )
+
+    def rival(self, name: str, loop: NamedLoop) -> str | None:
+        """Describes what else has this name."""
+        if name in self.copies:
+            other, copy = self.copies[name]
+            return f"the copy of {shorten(other.name)} with the key {show_all(copy.keys)}"
+        if name in self.entries and name != loop.name:
+            return f"{self.name}.{shorten(name)}"
+        if self.name == "Resources" and name in self._run.parameters:
+            return f"Parameters.{shorten(name)}"
+        return None
+
+    def claim(self, copy: Copy, loop: NamedLoop) -> None:
+        self.copies[copy.name] = loop, copy
+        self.check_quota()
+
+    def find(self, name: str) -> tuple[NamedLoop, Copy] | None:
+        """The copy with this name. It plans only the loops that could make it."""
+        if name not in self.copies:
+            for loop in sorted([*self._prefixes(name), *self._free], key=lambda loop: not name.startswith(loop.name)):
+                if name not in self.copies and not (loop.plan.busy or loop.shape.busy):
+                    loop.plan.get()
+        return self.copies.get(name)
+
+    def claimant(self, name: str) -> NamedLoop | None:
+        """The loop whose copy a name that is written out seems to mean: `Web3`, or SAM's `FnRole`."""
+        if name in self.plain:
+            return None
+        for loop in self._prefixes(name):
+            if loop.name != name and is_sam(loop.entry) and not name.startswith("Serverless"):
+                return loop
+            if _NUMBERED.fullmatch(name, len(loop.name)) and not loop.shape.busy and loop.counts:
+                return loop
+        return None
+
+    def resolves(self, name: str) -> bool:
+        """Whether the name exists, or a later transform could define it."""
+        if self.find(name) or any(name.startswith(start) and name.endswith(end) for start, end in self._open_names):
+            return True
+        loop = self.claimant(name)
+        if loop is None or not is_sam(loop.entry) or (loop.counts and _NUMBERED.fullmatch(name, len(loop.name))):
+            return False
+        starts = (name[:end] for end in range(1, min(len(name), 256)) if not name[end].isdigit())
+        return any(start in self.plain or start in self.copies for start in starts)
+
+    def _prefixes(self, name: str) -> list[NamedLoop]:
+        """The loops whose name starts this one, longest first."""
+        return [self.loops[name[:end]] for end in range(min(len(name), 255), 0, -1) if name[:end] in self.loops]
+
+
+def is_sam(entry: Json) -> bool:
+    return str(entry.get("Type")).startswith("AWS::Serverless::")
+
+
+def _open_names(key: object, entry: Json) -> list[tuple[str, str]]:
+    """How the names start and end that `Fn::ForEach` or `Fn::Transform` may add to the section."""
+    if not (isinstance(entry, list) and len(entry) == 3 and isinstance(entry[2], dict)):
+        return [("", "")] if key == "Fn::Transform" else []
+    found = []
+    for name, inner in entry[2].items():
+        if str(name).startswith("Fn::"):
+            found += _open_names(name, inner)
+        else:
+            found.append((_FOREIGN_PLACEHOLDER.split(str(name))[0], str(name).rpartition("}")[2]))
+    return found

@@ -1,0 +1,162 @@
+"""Compiles `Fn::Sub`."""
+
+import re
+from collections.abc import Collection, Iterator
+from itertools import count, groupby
+from typing import Any, NamedTuple
+
+from .containers import compile_call
+from .diagnostics import Fault
+from .limits import BYTES_PER_CHARACTER
+from .names import Form, compile_name
+from .parameters import is_list
+from .placeholders import Placeholder, Token
+from .scope import Render, Scope
+from .site import Role, Site
+from .text import copy_number, literal_parts, marked_tokens, name_parts, own_name, skeleton
+from .values import OMITTED, Json, function_name, no_value, ref_name, scalar_text
+
+_LIST_FUNCTIONS = ("Fn::Split", "Fn::GetAZs", "Fn::Cidr")
+_SIMPLE_ESCAPES = re.compile(r"(?:[^$]|\$(?!\{)|\$\{[^${}]*\})*+")
+
+
+class _Variable(NamedTuple):
+    """A `${name}` that stays for CloudFormation."""
+
+    name: str
+
+
+class _Text(NamedTuple):
+    """Text as it will be deployed. Data is what a placeholder gave."""
+
+    text: str
+    is_data: bool
+
+
+_Part = str | _Variable | Render
+
+
+def compile_sub(argument: Json, site: Site) -> Render | None:
+    text, variables = argument if isinstance(argument, list) and len(argument) == 2 else (argument, None)
+    if not isinstance(text, str) or not (isinstance(argument, str) or isinstance(variables, dict)):
+        return compile_call("Fn::Sub", argument, site)
+    parts = list(_parts(marked_tokens(text, site), variables or (), site))
+    render_variables = variables and _compile_variables(variables, site)
+    holes = [(index, part) for index, part in enumerate(parts) if callable(part)]
+    if not holes:
+        return render_variables and (lambda scope: {"Fn::Sub": [text, render_variables(scope)]})
+    replaces = any(hole not in (own_name, copy_number) for _, hole in holes)
+    stays = not replaces or any(isinstance(part, _Variable) for part in parts)
+    written = ["${" + part.name + "}" if isinstance(part, _Variable) else part for part in parts]
+    literals = ["" if callable(part) else part if stays else part.replace("${!", "${") for part in written]
+    # Next to a `$`, even harmless text could complete a `${`.
+    is_simple = variables is None and not any(part.endswith("$") for part in literals)
+    spend = site.run.budget.spend
+
+    def render(scope: Scope) -> Json:
+        values: list[Any] = literals.copy()
+        simple = is_simple
+        for index, hole in holes:
+            values[index] = value = hole(scope)
+            if type(value) is str and "$" not in value:
+                spend(BYTES_PER_CHARACTER * len(value))
+            else:
+                simple = False
+                site.run.budget.spend_on([value, value])
+        if simple:
+            return {"Fn::Sub": "".join(values)} if stays else "".join(values)
+        own = dict((render_variables(scope) if render_variables else variables) or {})
+        return _assemble(list(_pieces(parts, values, own, text, site)), own, replaces, text, site)
+
+    return render
+
+
+def _compile_variables(variables: dict[str, Json], site: Site) -> Render | None:
+    render = site.run.compile_mapping(variables, site.at("Fn::Sub", 1), {}, Role.TEXT)
+    # A variable that was left out would turn into a reference to whatever has its name.
+    needed = [name for name in variables if "${" not in str(name) and "%d" not in str(name)]
+    return render and (lambda scope: {name: no_value() for name in needed} | render(scope))
+
+
+def _parts(tokens: list[Token | Render], bound: Collection[str], site: Site) -> Iterator[_Part]:
+    for token in tokens:
+        if isinstance(token, str):
+            yield from literal_parts(token, site)
+        elif not isinstance(token, Placeholder):
+            yield token
+        elif token.escaped:
+            first, *others = token.tokens
+            yield from ("${!", *_parts([str(first)[1:], *others], bound, site), "}")
+        else:
+            inner = name_parts(token.tokens, site._replace(eager=site.in_loop) if len(token.tokens) > 1 else site)
+            render = None if token.text in bound else compile_name(inner, Form.SUB, site, bound)
+            yield _in_text(render, site) if render else _Variable(skeleton(inner))
+
+
+def _in_text(render: Render, site: Site) -> Render:
+    """Renders to text, an intrinsic, or a variable of the `Fn::Sub`'s own."""
+    declarations = site.run.parameters.declarations
+
+    def value(scope: Scope) -> Json:
+        result = render(scope)
+        if type(result) is int:
+            return str(result)
+        if isinstance(result, Placeholder):
+            return _Variable(result.text)
+        if not function_name(result):
+            return "" if result is OMITTED else scalar_text(result)
+        if is_list(declarations.get(ref_name(result) or "")) or function_name(result) in _LIST_FUNCTIONS:
+            raise Fault("Text is needed here, not a list.", "Join it with Fn::Join.")
+        return result
+
+    return value
+
+
+def _pieces(
+    parts: list[_Part], values: list[Json], own: dict[str, Json], source: str, site: Site
+) -> Iterator[_Text | _Variable]:
+    """Adds to `own` the intrinsics that cannot be written between braces."""
+    for part, value in zip(parts, values, strict=True):
+        if isinstance(part, str):
+            yield _Text(part.replace("${!", "${"), False)
+        elif isinstance(part, _Variable) or isinstance(value, _Variable):
+            yield part if isinstance(part, _Variable) else value
+        elif isinstance(value, str):
+            yield _Text(value, True)
+        elif (name := _inline_name(value)) and name not in own:
+            yield _Variable(name)
+        else:
+            yield _bind(value, own, source, site)
+
+
+def _inline_name(value: Json) -> str | None:
+    target = value.get("Fn::GetAtt")
+    if isinstance(target, list) and all(isinstance(part, str) for part in target):
+        target = ".".join(target)
+    name = target if isinstance(target, str) else ref_name(value)
+    return name if name and "}" not in name and not name.startswith("!") else None
+
+
+def _bind(value: Json, own: dict[str, Json], source: str, site: Site) -> _Variable:
+    names = (f"Var{number}" for number in count(len(own) + 1))
+    name = next(name for name in names if name not in own and name not in source and not site.run.defines(name))
+    site.run.budget.spend(32)
+    own[name] = value
+    return _Variable(name)
+
+
+def _assemble(pieces: list[_Text | _Variable], own: dict[str, Json], replaces: bool, source: str, site: Site) -> Json:
+    texts = [piece for piece in pieces if isinstance(piece, _Text)]
+    if replaces and len(texts) == len(pieces):
+        return "".join(piece.text for piece in texts)
+    written = []
+    for is_variable, group in groupby(pieces, lambda piece: isinstance(piece, _Variable)):
+        run = list(group)
+        text = "".join(piece[0] for piece in run)
+        if is_variable:
+            written += ["${" + piece[0] + "}" for piece in run]
+        elif _SIMPLE_ESCAPES.fullmatch(text) or not any(isinstance(piece, _Text) and piece.is_data for piece in run):
+            written.append(text.replace("${", "${!"))
+        else:  # How CloudFormation reads an unclosed or nested `${!` is not documented; a variable's value is safe.
+            written.append("${" + _bind(text, own, source, site).name + "}")
+    return {"Fn::Sub": ["".join(written), own] if own else "".join(written)}

@@ -1,0 +1,196 @@
+"""Compiles plain strings and keys."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from .compatibility import check_percent
+from .diagnostics import Fault, Unknown, shorten
+from .expressions import heads
+from .limits import BYTES_PER_CHARACTER
+from .placeholders import Placeholder, Token, tokenize
+from .scope import Render, Scope, constant
+from .scripts import own_name_positions
+from .selectors import HOLE, fill, parse_reference
+from .site import Site
+from .values import Json, function_name, known_text
+from .variables import compile_expression, is_ours
+
+# Literal text, and functions that render to text.
+Parts = list[str | Render]
+_UNCLOSED = re.compile(r"\$\{\s*(\w+)")
+_COMPILE_COST = 200
+
+
+def compile_text(text: str, site: Site) -> Render | None:
+    if not site.in_loop:
+        return None
+    parts = text_parts(text, site)
+    return None if parts == [text] else joined(parts, site)
+
+
+def text_parts(text: str, site: Site) -> Parts:
+    """`[text]` if nothing in it changes."""
+    left: list[str] = []
+    parts = merged(_parts(marked_tokens(text, site), site, left))
+    if left and any(callable(part) and part is not own_name for part in parts):
+        raise _needs_sub(left[0])
+    return parts
+
+
+def marked_tokens(text: str, site: Site) -> list[Token | Render]:
+    """The tokens of a string, with `%d` and the resource's own name cut out of the literal ones."""
+    tokens, loop = tokenize(text, site.run.budget), site.loop
+    if loop is None or not site.in_body:
+        return list(tokens)
+    if loop.numbered and "%d" in text:
+        check_percent(text, site.path)
+    if loop.section != "Resources" or loop.name not in text:
+        return list(tokens)
+    marked: list[Token | Render] = []
+    positions, start = own_name_positions(text, loop.name, site.around)[::-1], 0
+    for token in tokens:
+        end = start + (len(token) if isinstance(token, str) else len(token.text) + 3)
+        while positions and positions[-1] < end:
+            position = positions.pop()
+            if isinstance(token, str):
+                marked += [text[start:position], own_name]
+                start = position + len(loop.name)
+        marked.append(text[start:end] if isinstance(token, str) else token)
+        start = end
+    return marked
+
+
+def own_name(scope: Scope) -> Json:
+    return scope[0].name
+
+
+def copy_number(scope: Scope) -> Json:
+    return scope[1].key
+
+
+def literal_parts(text: str, site: Site) -> Iterator[str | Render]:
+    for unclosed in _UNCLOSED.finditer(text):
+        if unclosed[1] in site.variables:
+            raise Fault(f"The placeholder ${{{unclosed[1]} is never closed.", "Add the }.")
+    first, *others = text.split("%d") if site.in_body and site.loop and site.loop.numbered else [text]
+    yield first
+    for other in others:
+        yield from (copy_number, other)
+
+
+def name_parts(tokens: list[Token], site: Site) -> Parts:
+    """The parts of the text between a placeholder's braces."""
+    return merged(_parts(list(tokens), site, []))
+
+
+def _parts(tokens: list[Token | Render], site: Site, left: list[str]) -> Iterator[str | Render]:
+    """Adds to `left` the parameters that stay as placeholders."""
+    for token in tokens:
+        if isinstance(token, str):
+            yield from literal_parts(token, site)
+        elif not isinstance(token, Placeholder):
+            yield token
+        elif token.escaped:
+            inner = name_parts(token.tokens, site)
+            if is_ours(skeleton(inner).replace(HOLE, "0")[1:], site):
+                inner[0] = str(inner[0])[1:]
+            yield from ("${", *inner, "}")
+        elif (inner := name_parts(token.tokens, site)) and not all(isinstance(part, str) for part in inner):
+            yield _computed_placeholder(inner, site)
+        elif render := _placeholder(skeleton(inner), site):
+            yield render
+        else:
+            left += [token.text] if token.text in site.run.parameters else []
+            yield "${" + skeleton(inner) + "}"
+
+
+def _placeholder(text: str, site: Site) -> Render | None:
+    value = compile_expression(text, site)
+    if value is None:
+        reference = parse_reference(text)
+        if site.in_loop and reference.selectors and reference.name in site.run.resources.loops:
+            raise _needs_sub(text)
+        return None
+    evaluator = site.run.evaluator
+
+    def render(scope: Scope) -> str:
+        result = value(scope)
+        if type(result) is int:
+            return str(result)
+        try:
+            return evaluator.text(result) if function_name(result) else known_text(result)
+        except Unknown as unknown:
+            fix = unknown.fix if site.eager else "Write the string with !Sub."
+            raise Unknown(f"${{{shorten(text)}}} must be known now. {unknown.cause}", fix) from None
+
+    return render
+
+
+def _computed_placeholder(parts: Parts, site: Site) -> Render:
+    def compile_filled(text: str, _: tuple[str, ...]) -> Render:
+        if may_be_expression(parts, text, site) and (render := _placeholder(text, site)):
+            return render
+        if text in site.run.parameters:
+            raise _needs_sub(text)
+        return constant("${" + text + "}")
+
+    return computed(parts, site, compile_filled)
+
+
+def may_be_expression(parts: Parts, text: str, site: Site) -> bool:
+    """Values are data: filled in as `text`, they may complete an expression or a name, but never start one."""
+    if site.eager or not site.variables.keys().isdisjoint(heads(skeleton(parts).replace(HOLE, " "))):
+        return True
+    return isinstance(parts[0], str) and text.partition(".")[0] in site.variables
+
+
+def computed(parts: Parts, site: Site, compile_filled: Callable[[str, tuple[str, ...]], Render]) -> Render:
+    """Fills in the holes, then compiles the text and the holes' values; once for each different filling."""
+    holes, shape = [part for part in parts if not isinstance(part, str)], skeleton(parts)
+    known: dict[tuple[str, ...], Render] = {}
+    spend = site.run.budget.spend
+
+    def render(scope: Scope) -> Json:
+        values = tuple(hole(scope) for hole in holes)
+        spend(BYTES_PER_CHARACTER * sum(map(len, values)))
+        if values not in known:
+            spend(_COMPILE_COST)
+            known[values] = compile_filled(fill(shape, iter(values)), values)
+        return known[values](scope)
+
+    return render
+
+
+def skeleton(parts: Parts) -> str:
+    return "".join(part if isinstance(part, str) else HOLE for part in parts)
+
+
+def merged(parts: Iterator[str | Render]) -> Parts:
+    result: Parts = []
+    run: list[str] = []
+    for part in parts:
+        if isinstance(part, str):
+            run.append(part)
+            continue
+        result += [text, part] if (text := "".join(run)) else [part]
+        run = []
+    return [*result, text] if (text := "".join(run)) or not result else result
+
+
+def joined(parts: Parts, site: Site) -> Render:
+    holes = [(index, part) for index, part in enumerate(parts) if not isinstance(part, str)]
+    literals = [part if isinstance(part, str) else "" for part in parts]
+    spend = site.run.budget.spend
+
+    def render(scope: Scope) -> str:
+        texts = literals.copy()
+        for index, hole in holes:
+            texts[index] = text = hole(scope)
+            spend(BYTES_PER_CHARACTER * len(text))
+        return "".join(texts)
+
+    return render
+
+
+def _needs_sub(name: str) -> Fault:
+    return Fault(f"${{{shorten(name)}}} would stay as it is, since the string is plain.", "Write the string with !Sub.")

@@ -1,0 +1,63 @@
+"""Remembers where the parts of a result were written, so that a finding in it can be shown in the source."""
+
+from typing import Any
+
+from .diagnostics import Path
+from .values import Json
+
+
+class Trace:
+    """Keys are the identities of containers, which `_alive` keeps from being used again."""
+
+    def __init__(self, source: Json) -> None:
+        self._containers: dict[int, Path] = {}
+        self._children: dict[tuple[int, Any], Path] = {}
+        self._lengths: dict[int, int] = {}
+        self._alive: list[Json] = [source]
+        pending: list[tuple[Json, Path]] = [(source, ())]
+        while pending:
+            node, path = pending.pop()
+            if isinstance(node, dict | list) and id(node) not in self._containers:
+                self._containers[id(node)] = path
+                steps = node.items() if isinstance(node, dict) else enumerate(node)
+                pending += reversed([(child, (*path, step)) for step, child in steps])
+
+    def note(self, container: Json, step: Any, path: Path) -> None:
+        self._alive.append(container)
+        self._children[id(container), step] = path
+
+    def note_items(self, items: list[Json], path: Path) -> None:
+        """For the items that were added since the last call."""
+        for index in range(self._lengths.get(id(items), 0), len(items)):
+            self.note(items, index, path)
+            self._lengths[id(items)] = index + 1
+
+    def note_made(self, value: Json, path: Path) -> Json:
+        if isinstance(value, dict | list):
+            self._alive.append(value)
+            self._containers.setdefault(id(value), path)
+        return value
+
+    def source_path(self, result: Json, path: Path) -> Path:
+        node, found = result, Path()
+        for position, step in enumerate(path):
+            try:
+                child = node[step]
+            except (LookupError, TypeError):
+                return found + path[position:]
+            found = self._children.get((id(node), step), (*found, step))
+            node = child
+            written = self._containers.get(id(node))
+            # An alias shares a container between places; then the place that was walked to is the better answer.
+            if written is not None and not self._holds(found, node):
+                found = written
+        return found
+
+    def _holds(self, path: Path, wanted: Json) -> bool:
+        node = self._alive[0]
+        try:
+            for step in path:
+                node = node[step]
+        except (LookupError, TypeError):
+            return False
+        return node is wanted
