@@ -2,7 +2,8 @@ AWSTemplateFormatVersion: "2010-09-09"
 Transform: CountMacro
 Description: One broker in each of your subnets, and any number of workers spread over a list of subnets.
 Metadata:
-  cfn-lint: {config: {ignore_checks: [W2001]}}  # Once expanded, a parameter that only loops read looks unused.
+  # Once expanded, a parameter that only loops read looks unused, and a zone taken from it looks hard-coded.
+  cfn-lint: {config: {ignore_checks: [W2001, W3010]}}
 
 # The default subnet IDs are for previews. Deploy with your own.
 Parameters:

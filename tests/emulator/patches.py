@@ -96,7 +96,13 @@ def execute_change_set(backend: Any, original: Callable, change_set_name: str, s
 
 
 def update(resources: Any, original: Callable, template: dict, parameters: dict | None = None) -> None:
-    """moto keeps removed resources cached, and overlooks a condition that changes."""
+    """moto keeps removed resources cached, and overlooks a condition that changes.
+
+    It also loses a resource whose Metadata changes, as the SAM CLI's `SamResourceId` does.
+    """
+    for name, old in resources._resource_json_map.items():
+        if metadata := template["Resources"].get(name, {}).get("Metadata"):
+            old["Metadata"] = metadata
     removed = set(resources) - set(template["Resources"])
     original(resources, template, parameters)
     for name in removed:

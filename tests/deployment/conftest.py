@@ -1,0 +1,13 @@
+import shutil
+
+import pytest
+
+from tests.deployment.stacks import Stack
+from tests.emulator.sam import ROOT, Sam
+
+
+@pytest.fixture
+def example(deployed_macro, tmp_path):
+    """Gives the stack for an example, in a copy of their folder."""
+    sam = Sam(shutil.copytree(ROOT / "examples", tmp_path / "examples"), deployed_macro.env)
+    return lambda template, name=None: Stack(name or f"example-{template}", f"{template}.yaml", sam, deployed_macro)
