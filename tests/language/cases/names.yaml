@@ -1,0 +1,47 @@
+name: an x parts two keys only between digits
+template: {Resources: {C: {Type: T, ForEach: {In: [1, 11, a1-, b], As: X, ForEach: [-1, z]}}}}
+expect: {Resources: {C1x1: {Type: T}, C1Z: {Type: T}, C11x1: {Type: T}, C11Z: {Type: T}, CA1x1: {Type: T}, CA1Z: {Type: T}, CB1: {Type: T}, CBZ: {Type: T}}}
+---
+name: no x follows the loop's own name
+template: {Resources: {Ec2: {Type: T, Count: 1}}}
+expect: {Resources: {Ec21: {Type: T}}}
+---
+name: copies of two loops with one name
+template: {Resources: {Web: {Type: T, ForEach: [app-one]}, WebApp: {Type: T, ForEach: [one]}}}
+error: [WebAppOne, app-one]
+---
+name: a copy with the name of an earlier resource
+template: {Resources: {Web1: {Type: T}, Web: {Type: T, Count: 1}}}
+error: [Resources.Web, Web1]
+---
+name: a copy with the name of a parameter
+template: {Parameters: {Web1: {Type: String}}, Resources: {Web: {Type: T, Count: 1}}}
+error: [Resources.Web, Web1, arameter]
+---
+name: an output or a condition with the name of another
+template: {Conditions: {C: {Count: 1, "Fn::Equals": [a, a]}, C1: !Equals [a, a]}, Resources: {R: {Type: T}}, Outputs: {O: {Count: 1, Value: v}, O1: {Value: v}}}
+error: [Conditions.C, C1, Outputs.O, O1]
+---
+name: other sections may use the same names
+template: {Parameters: {O1: {Type: String}}, Resources: {W: {Type: T, Count: 1}}, Outputs: {W: {Count: 1, Value: !Ref W}, O: {Count: 1, Value: v}}}
+expect: {Resources: {W1: {Type: T}}, Outputs: {W1: {Value: !Ref W1}, O1: {Value: v}}}
+---
+name: a pattern that gives two copies one name
+template: {Resources: {R: {Type: T, ForEach: {In: [left, right], LogicalId: Same}}}}
+error: [Same, left, right]
+---
+name: a kept name that another copy has
+template: {Resources: {R: {Type: T, ForEach: {Count: 2, Keep: R2}}}}
+error: [Resources.R, R2]
+---
+name: a name holds only ASCII letters and digits
+template: {Resources: {A: {Type: T, ForEach: {In: [a-b], LogicalId: "A${Each}"}}, B: {Type: T, ForEach: {Count: 1, Keep: B_x}}, C: {Type: T, ForEach: {Count: 1, Keep: Bé}}}}
+error: [Aa-b, B_x, Resources.C]
+---
+name: a name is not empty
+template: {Resources: {A: {Type: T, ForEach: {In: ["-"], LogicalId: "${Each | alnum}"}}}}
+error: [Resources.A]
+---
+name: a name has at most 255 characters
+template: {Resources: {A: {Type: T, ForEach: {Count: 1, LogicalId: "A${Each | pad 255}"}}}}
+error: [Resources.A, "255"]
