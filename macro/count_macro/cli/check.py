@@ -14,7 +14,7 @@ from .checks.loops import left_as_data, transform_faults
 from .inputs import Inputs, Loaded, input_options
 from .reporting import FAULT, as_json, format_option, print_findings, report, take_findings, wants_json
 
-_DUPLICATE_IDENTIFIERS = "E3019"
+_SHARED_NAME_RULES = ("E3019", "E6103")  # cfn-lint's own, which know fewer types.
 
 
 @click.command()
@@ -89,5 +89,5 @@ def _findings(loaded: Loaded, declared: Collection[str], linter: Linter) -> Iter
     if not linter.ignores(loaded.document.name):
         reported = {finding.path[:2] for finding in shared}
         for finding in linter.findings(expanded):
-            if finding.rule != _DUPLICATE_IDENTIFIERS or finding.path[:2] not in reported:
+            if finding.rule not in _SHARED_NAME_RULES or finding.path[:2] not in reported:
                 yield finding

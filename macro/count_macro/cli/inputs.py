@@ -126,6 +126,9 @@ class Inputs:
             raise click.UsageError("Only one input can come from standard input.")
         document = read_template(path)
         report(*document.warnings)
+        if not document.section("Resources") and "Fn::Transform" not in document.tree:
+            fix = "Give a CloudFormation template, whose Resources is a mapping of logical IDs."
+            raise InputError(document.finding(("Resources",), "The file has no resources.", fix))
         config = self._samconfig(Path(path).parent)
         return Loaded(self, document, config, Aws(self.profile or config.profile, self.region or config.region))
 

@@ -21,7 +21,8 @@ class _Commands(click.Group):
             ctx.exit(FAULT)
         except click.UsageError as error:
             if error.message.startswith("Got unexpected extra argument"):  # click quotes it, and it may be a secret.
-                error.message = "Got an extra argument. Write -p before each Key=Value, and quote a value with spaces."
+                message = "Got an extra argument. Write -p before each Key=Value, and quote a value with spaces."
+                raise click.UsageError(message, error.ctx) from None
             raise
         except click.ClickException as error:
             if not wants_json():

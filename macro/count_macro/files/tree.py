@@ -151,7 +151,7 @@ class TreeBuilder:
             if not is_mapping:
                 own[len(own)] = at, self._node(entry, depth + 1)
             elif isinstance(entry, yaml.ScalarEvent) and _kind(entry) == "merge":
-                merged |= self._merged(self._node(next(self._events), depth), at)
+                merged |= self._merged(self._node(next(self._events), depth + 1), at)
             else:
                 key, child = self._key(entry, depth), self._node(next(self._events), depth + 1)
                 if key in own:

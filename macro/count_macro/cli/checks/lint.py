@@ -11,15 +11,17 @@ from typing import Any
 from ...changes.resolution import section
 from ...engine.diagnostics import Path
 from ...engine.parameters import is_secret, is_ssm
-from ...engine.values import Json
+from ...engine.values import Json, scalar_text
 from ...files.errors import Finding, InputError, Severity
+from ...files.templates import Document
 from ...files.tree import SECRET_FIELDS
+from ..constraints import violation
 from ..inputs import Expanded
 from .mentions import Mentions
 
 LEVELS = ("informational", "warning", "error", "none")
 _UNUSED = ("W2001", "W7001", "W8001")
-_CONSTANT_CONDITION = "W8003"
+_CONSTANT_CONDITION, _FIXED_ZONE = "W8003", "W3010"
 
 
 class Linter:
@@ -53,11 +55,12 @@ class Linter:
         text = json.dumps(_as_linted(expanded), indent=1)
         with _explained(document.name):
             matches = list(self._runner.validate_template(cfn_json.loads(text)))
+        yield from _secret_default_faults(document)
         mentions = Mentions(document.tree)
         groups: dict[tuple[Path, str], dict[Path, list[Any]]] = defaultdict(lambda: defaultdict(list))
         for match in sorted(matches, key=lambda match: (match.linenumber, match.message)):
             path = tuple(str(step) if isinstance(step, str) else step for step in getattr(match, "path", ()))
-            if not _is_due_to_expansion(match.rule.id, path, expanded, mentions):
+            if not _is_due_to_expansion(match, path, expanded, mentions):
                 groups[expansion.source_path(path), match.rule.id][path].append(match)
         for (source_path, rule), copies in groups.items():
             path, first = next(iter(copies.items()))
@@ -94,15 +97,27 @@ def _as_linted(expanded: Expanded) -> Json:
     return {**template, "Parameters": parameters} if parameters else template
 
 
-def _is_due_to_expansion(rule: str, path: Path, expanded: Expanded, mentions: Mentions) -> bool:
-    """Whether the finding is untrue of the source: a loop used the name, or the macro made the condition constant."""
+def _secret_default_faults(document: Document) -> Iterator[Finding]:
+    """Stands in for cfn-lint's check of the Defaults that it is not shown."""
+    for name, declaration in document.section("Parameters").items():
+        default = declaration.get("Default") if is_secret(declaration) else None
+        if isinstance(default, str | int | float) and (fault := violation(name, declaration, scalar_text(default))):
+            yield document.finding(("Parameters", name, "Default"), *fault, severity="warning")
+
+
+def _is_due_to_expansion(match: Any, path: Path, expanded: Expanded, mentions: Mentions) -> bool:
+    """Whether the finding is untrue of the source: a loop used the name, or the macro made the constant."""
     if len(path) < 2:
         return False
     document, _, expansion = expanded
-    kind, name = str(path[0]), str(path[1])
+    rule, kind, name = match.rule.id, str(path[0]), str(path[1])
     origin = expansion.origins.get((kind, name))
     if rule in _UNUSED:
         return name in expansion.values_used or mentions.may_name(kind, origin.loop if origin else name)
     if rule == _CONSTANT_CONDITION:
         return document.section(kind).get(name) != section(expansion.template, kind).get(name)
+    if rule == _FIXED_ZONE:
+        zone = match.message.partition("'")[2].rstrip("'")
+        given = json.dumps(expansion.values_used)
+        return zone in given or (zone not in json.dumps(document.tree) and "AWS::Region" in expansion.values_used)
     return False
