@@ -1,11 +1,12 @@
 """Compiles `Fn::If` and the functions that conditions are made of."""
 
-from .containers import arguments, call, child, compile_call, located
+from .containers import arguments, call, child, compile_call
 from .diagnostics import Fault, shorten
 from .references import MissingCondition
 from .scope import Render, Scope, constant
 from .site import Place, Role, Site
-from .values import OMITTED, Json, Spread, function_name, json_size, no_value, placed, ref_name, standalone
+from .values import CONTAINERS, OMITTED, Json, Spread, function_name, json_size, no_value, placed, ref_name, standalone
+from .variables import names_variable
 
 _MOST_OPERANDS = 10
 _TRUTH = {"true": True, "false": False}
@@ -124,19 +125,17 @@ def compile_equals(argument: Json, site: Site) -> Render | None:
     if not isinstance(argument, list):
         return compile_call("Fn::Equals", argument, site)
     children = [child(node, site.at("Fn::Equals", index)) for index, node in enumerate(argument)]
-    if not any(render or isinstance(node, dict | list) for node, (render, _) in zip(argument, children, strict=True)):
+    if not any(render or isinstance(node, CONTAINERS) for node, (render, _) in zip(argument, children, strict=True)):
         for node in argument:
-            if isinstance(node, str) and node.partition(".")[0].partition("::")[0] in site.variables:
+            if isinstance(node, str) and names_variable(node, site):
                 raise Fault(f"Fn::Equals compares the word {shorten(node)} itself.", f"Write !Ref {shorten(node)}.")
     return call("Fn::Equals", argument, children)
 
 
 def compile_body(node: Json, site: Site) -> Render | None:
     """The whole of a condition."""
-    if not site.in_loop and site.compile(node) is None:
-        return None
-    render = located(node, site)
-    return lambda scope: operand(render(scope))
+    render = site.compile(node)
+    return site.reading(render or constant(node), operand) if render or site.in_loop else None
 
 
 def operand(value: Json) -> Json:

@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from .diagnostics import Fault, Reported, show
-from .scope import Render, Scope, constant
+from .scope import Render, Scope
+from .screening import is_inert
 from .site import Place, Role, Site
 from .values import OMITTED, Json, Spread, standalone
 
@@ -64,31 +65,35 @@ def computed_keys(children: list[tuple[Entries, Site]], site: Site) -> Render:
 
 def compile_list(node: list[Json], site: Site, around: dict[int, tuple[str, str]] | None = None) -> Render | None:
     """A list that splices. Where the macro reads it, one that holds spliced items counts as made by the macro."""
-    sites = [site.at(index, role=site.role, place=Place.ITEM) for index in range(len(node))]
-    for index, texts in (around or {}).items():
-        sites[index] = sites[index]._replace(around=texts)
-    renders = [item_site.compile(item) for item, item_site in zip(node, sites, strict=True)]
-    if not any(renders):
+    children: list[tuple[Json, Render | None, Site]] = []
+    for index, item in enumerate(node):
+        if site.role in (Role.VALUE, Role.TEXT) and is_inert(item, site):
+            children.append((item, None, site))
+            continue
+        item_site = site.at(index, role=site.role, place=Place.ITEM)
+        if around and index in around:
+            item_site = item_site._replace(around=around[index])
+        children.append((item, item_site.compile(item), item_site))
+    if not any(render for _, render, _ in children):
         return None
-    children = list(zip(node, renders, sites, strict=True))
     is_read, trace = site.place is Place.CONSUMED, site.run.trace
 
     def render(scope: Scope) -> Json:
         result: list[Json] = []
         failure, spliced = None, False
-        for item, child, child_site in children:
+        for index, (item, child, child_site) in enumerate(children):
             try:
-                value = child(scope) if child else item
+                if child is None:
+                    result.append(item)
+                elif isinstance(value := child(scope), Spread):
+                    result += value
+                    spliced = True
+                elif value is not OMITTED:
+                    result.append(value)
             except Fault as fault:
                 failure = child_site.report(fault, scope)
-                continue
-            if isinstance(value, Spread):
-                result += value
-                spliced = True
-            elif value is not OMITTED:
-                result.append(value)
             if trace:
-                trace.note_items(result, child_site.path)
+                trace.note_items(result, (*site.path, index))
         if failure:
             raise failure
         return Spread(result) if spliced and is_read else result
@@ -125,20 +130,13 @@ def compile_call(name: str, argument: Json, site: Site, role: Role = Role.VALUE)
     if isinstance(argument, list):
         children = [child(node, site.at(name, index, role=role)) for index, node in enumerate(argument)]
         return call(name, argument, children)
-    render = site.at(name, role=role)._replace(path=site.path).compile(argument) if isinstance(argument, str) else None
-    render = render or (site.at(name, role=role).compile(argument) if isinstance(argument, dict) else None)
+    render = site.at(name, role=role).compile(argument)
     return render and (lambda scope: {name: standalone(render(scope))})
 
 
 def call(name: str, nodes: list[Json], children: Sequence[Child]) -> Render | None:
     render = arguments(nodes, children)
     return render and (lambda scope: {name: [standalone(value) for value in render(scope)]})
-
-
-def located(node: Json, site: Site) -> Render:
-    """Renders a node, and reports its faults at its own place."""
-    render = site.compile(node)
-    return site.reading(render, lambda value: value) if render else constant(node)
 
 
 def failing(fault: Fault, site: Site) -> Render:

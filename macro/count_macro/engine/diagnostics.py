@@ -100,7 +100,7 @@ class Report:
             cause = f"{cause.removesuffix('.')} (from parameter {', '.join(map(shorten, sources[:3]))})."
         may_suggest = len(self._found) < _MOST_SUGGESTIONS and not (self._discreet and quotes_value)
         if fault.near and may_suggest and (word := nearest(*fault.near)):
-            fix = f"Did you mean {shorten(word)}? {fix}"
+            fix = f"Did you mean {shorten(word)}? " + (fix if ":" in fix else f"If not, {fix[0].lower()}{fix[1:]}")
         return Diagnostic(path, self._finish(cause), self._finish(fix), "" if self._discreet else self._finish(copy))
 
     def _finish(self, text: str) -> str:

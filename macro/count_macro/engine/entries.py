@@ -24,8 +24,7 @@ def compile_entry(body: Json, site: Site, condition: Render | None = None) -> Re
     if not is_record(body):
         return site.compile(body)
     condition = condition or compile_own_condition(body, site)
-    is_fixed = condition is None or site.at("Condition", role=Role.CONDITION).compile(body["Condition"]) is None
-    compiled = {"Condition": None if is_fixed else condition}
+    compiled = {"Condition": condition}
     site = site._replace(condition=condition)
     if section == "Outputs":
         compiled["Value"] = site.at("Value", role=Role.TEXT).compile(body.get("Value"))

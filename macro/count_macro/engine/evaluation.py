@@ -1,20 +1,24 @@
 """Evaluates CloudFormation's own functions. Loop variables and references to copies are gone before it is called."""
 
 from collections.abc import Callable, Collection
+from contextlib import suppress
+from functools import cached_property
 from typing import Protocol
 
 from .diagnostics import Fault, Unknown, shorten, show, show_all
 from .lazy import Lazy, Trail
-from .parameters import Parameters
+from .parameters import Parameters, is_list
 from .placeholders import tokenize
 from .values import (
     NO_VALUE,
     OMITTED,
     Json,
     Pieces,
+    encode,
     function_name,
     is_record,
     known_text,
+    ref_name,
     scalar_text,
     standalone,
     whole_number,
@@ -22,7 +26,7 @@ from .values import (
     without_trailing_blanks,
 )
 
-CONDITION_FUNCTIONS = frozenset(("Condition", "Fn::Equals", "Fn::And", "Fn::Or", "Fn::Not", "Fn::Contains"))
+_LIST_FUNCTIONS = ("Fn::Split", "Fn::GetAZs", "Fn::Cidr")
 _USE_PARAMETER = "Use a parameter, a mapping or a literal value here."
 _INSTEAD = {
     "Fn::GetAZs": 'Use Count with !Select [!Ref Each::Index, !GetAZs ""].',
@@ -99,6 +103,22 @@ class Evaluator:
         if isinstance(value, dict):
             return {key: self.settle(field) for key, field in value.items()}
         return standalone(value)
+
+    def gives_list(self, node: Json) -> bool:
+        name = function_name(node)
+        return name in _LIST_FUNCTIONS or is_list(self._parameters.declarations.get(ref_name(node) or ""))
+
+    def known_list(self, node: Json) -> Json:
+        """The list that an intrinsic gives, if it gives one that is known now. Otherwise the intrinsic."""
+        if self.gives_list(node) or (function_name(node) == "Fn::FindInMap" and self._mappings_hold_lists):
+            with suppress(Unknown):
+                if isinstance(value := self.value(node), list):
+                    return without_trailing_blanks(value) if isinstance(value, Pieces) else value
+        return node
+
+    @cached_property
+    def _mappings_hold_lists(self) -> bool:
+        return '":[' in encode(self._mappings)
 
     def without_absent(self, items: list[Json]) -> list[Json]:
         """The items that CloudFormation will keep: those that are not `AWS::NoValue` or an `Fn::If` that gives it."""

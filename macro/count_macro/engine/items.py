@@ -9,6 +9,7 @@ from .parameters import value_type
 from .scope import Batch, Item, Scope, constant
 from .site import Place, Site
 from .values import (
+    CONTAINERS,
     OMITTED,
     Json,
     Pieces,
@@ -20,6 +21,7 @@ from .values import (
     with_text_keys,
     without_trailing_blanks,
 )
+from .variables import names_variable
 
 # An item and its key, if the source gives one. A blank piece of text is (None, SKIPPED): it has a position only.
 Entry = tuple[str | None, Json]
@@ -56,8 +58,16 @@ def compile_option(node: Json, site: Site, read: Callable[[Json], Json]) -> Call
     return once
 
 
+def refuse_bare_name(node: Json, site: Site) -> None:
+    """Without its `!Ref`, a name is text, and one copy named after that would replace all the others."""
+    if isinstance(node, str) and (node in site.run.parameters or names_variable(node, site)):
+        name = shorten(node)
+        raise site.report(Fault(f"This is the word {name} itself, not its value.", f"Write !Ref {name}."))
+
+
 def compile_source(node: Json, site: Site) -> Callable[[Scope], list[Entry]]:
-    is_written_out = isinstance(node, list | dict) and not function_name(node)
+    refuse_bare_name(node, site)
+    is_written_out = isinstance(node, CONTAINERS) and not function_name(node)
     site = option_site(site)._replace(eager=not is_written_out)
     return compile_option(node, site, lambda value: _entries(value, site))
 
@@ -105,10 +115,13 @@ def compile_batch(options: LevelOptions, site: Site) -> Callable[[Scope], Batch]
             entries = source(scope)
             visit(len(entries))
             batch = Batch(parameters.read_since(mark))
-            batch.items = [Item(value, key, index, batch) for index, (key, value) in enumerate(entries)]
+            batch.items = [
+                Item(value, key, index, batch, _simple_text(value)) for index, (key, value) in enumerate(entries)
+            ]
             return batch
 
         return source_site.reading(listed, lambda batch: batch)
+    refuse_bare_name(node, source_site)
     count = compile_option(node, option_site(source_site), lambda value: _count(value, site))
     first = compile_option(
         options.written.get("Start", 1),
@@ -121,15 +134,19 @@ def compile_batch(options: LevelOptions, site: Site) -> Callable[[Scope], Batch]
         total, start = count(scope), first(scope)
         visit(total)
         batch = Batch(parameters.read_since(mark), start)
-        batch.items = [Item(start + index, str(start + index), index, batch) for index in range(total)]
+        batch.items = [Item(n, text := str(n), n - start, batch, text) for n in range(start, start + total)]
         return batch
 
     return source_site.reading(counted, lambda batch: batch)
 
 
+def _simple_text(value: Json) -> str:
+    return value if isinstance(value, str) and "$" not in value and "{" not in value else ""
+
+
 def _count(node: Json, site: Site) -> int:
     value = site.run.evaluator.value(node)
-    if isinstance(value, list | dict) or (isinstance(value, str) and "," in value):
+    if isinstance(value, CONTAINERS) or (isinstance(value, str) and "," in value):
         written = shorten(name) if (name := ref_name(node)) else ""
         raise Fault(
             f"Count needs a number, and {written or 'this'} is {show(value)}.",

@@ -17,7 +17,7 @@ class Keep:
     """One level of the option: either a name, or what is kept under each key."""
 
     def __init__(self, node: Json, levels: tuple[Level, ...], site: Site) -> None:
-        self._levels, self._site, self._node = levels, site, node
+        self._levels, self._site = levels, site
         self._under: dict[str, Keep] = {}
         self._name: Callable[[Scope], str] | None = None
         if is_record(node) and levels:
@@ -27,9 +27,6 @@ class Keep:
             raise site.report(Fault("Keep needs one key for each level, then the name.", f"Here, write {example}."))
         else:
             self._name = compile_option(node, option_site(site), site.run.evaluator.text)
-
-    def names(self) -> Iterator[Json]:
-        yield from (name for kept in self._under.values() for name in kept.names()) if self._under else [self._node]
 
     def name_of(self, scope: Scope) -> str | None:
         if self._name:
@@ -50,6 +47,7 @@ class Keep:
 
     def _faults(self, batch: Batch) -> Iterator[tuple["Keep", Fault]]:
         source = self._levels[0].source
+        start = batch.start if source.written["Key"] is None else None
         keys = {item.final_key(): None for item in batch.items if item.value is not SKIPPED}
         alike = {_loosely(key): key for key in keys}
         for key, kept in self._under.items():
@@ -60,9 +58,17 @@ class Keep:
                 yield kept, Fault(f"{cause}, but is nearly {show(alike[_loosely(key)])}.", "Spell it as the item is.")
             elif source.literal:
                 yield kept, Fault(f"{cause}.", f"The keys are: {show_all(keys)}.", (key, keys))
-            elif batch.start is not None and source.written["Key"] is None:
-                if not _NUMBER.fullmatch(key) or int(key) < batch.start:
-                    yield kept, Fault(f"{cause}.", f"Under Count, the keys are the numbers from {show(batch.start)}.")
+            elif start is not None and (not _NUMBER.fullmatch(key) or int(key) < start):
+                yield kept, Fault(f"{cause}.", f"Under Count, the keys are the numbers from {show(start)}.")
+
+
+def written_names(node: Json) -> Iterator[str]:
+    """The names that the option spells out, whether or not their copies exist."""
+    if isinstance(node, str):
+        yield node
+    elif is_record(node):
+        for kept in node.values():
+            yield from written_names(kept)
 
 
 def _loosely(key: str) -> str:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from .diagnostics import Fault, Overrun
-from .values import Json, encode, json_size
+from .values import CONTAINERS, Json, encode, json_size
 
 # One character is at most this many bytes of JSON (`\u001f`).
 BYTES_PER_CHARACTER = 6
@@ -45,7 +45,7 @@ class Budget:
         if isinstance(value, str):
             self.spend(BYTES_PER_CHARACTER * len(value))
         else:
-            self.spend(json_size(value) if isinstance(value, dict | list) else 32)
+            self.spend(json_size(value) if isinstance(value, CONTAINERS) else 32)
 
     def spare(self, size: int) -> None:
         """Allows for source that was charged with its surroundings but is not rendered."""
@@ -80,7 +80,7 @@ class Budget:
 def _is_deeper(node: Json, room: int) -> bool:
     layer = [node]
     for _ in range(room + 1):
-        layer = [part for part in layer if isinstance(part, dict | list)]
+        layer = [part for part in layer if isinstance(part, CONTAINERS)]
         if not layer:
             return False
         layer = [child for part in layer for child in (part.values() if isinstance(part, dict) else part)]

@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from .diagnostics import Fault, shorten
+from .diagnostics import Fault, Unknown, shorten
 from .evaluation import as_key
-from .items import SKIPPED, compile_batch, compile_option, option_site
+from .items import SKIPPED, compile_batch, compile_option, option_site, refuse_bare_name
 from .lazy import Lazy
 from .options import LevelOptions
 from .scope import Batch, Item, Scope
 from .site import Level, Place, Role, Site, Source, Variable
-from .values import Json, function_name, standalone, with_text_keys
+from .values import Json, Pieces, function_name, standalone, with_text_keys, without_trailing_blanks
 from .variables import DEFAULT_VARIABLE
 
 if TYPE_CHECKING:
@@ -81,16 +82,16 @@ def _declare(options: LevelOptions, outer: Site) -> _Stage:
         shift, model = first - 1, like.shape.get()
         renamed = {model.levels[0].variable: written["As"]} if "As" in written else {}
         levels = [Level(renamed.get(name, name), slot + shift, source) for name, slot, source in model.levels]
-        names = [(renamed.get(name, name), found.is_let, name_site) for name, found in model.variables.items()]
+        names = [(renamed.get(name, name), found, name_site) for name, found in model.variables.items()]
     else:
         levels = [Level(written.get("As", DEFAULT_VARIABLE), first, _source(options))]
-        names = [(levels[0].variable, False, name_site)]
-    names += [(name, True, options.site("Let", outer).at(name)) for name in written.get("Let", ())]
+        names = [(levels[0].variable, Variable(0, False, "Defaults" in written), name_site)]
+    names += [(name, Variable(0, True, False), options.site("Let", outer).at(name)) for name in written.get("Let", ())]
     variables = dict(outer.variables)
-    for slot, (name, is_let, site) in enumerate(names, first):
-        if fault := _name_fault(name, is_let, variables, outer):
+    for slot, (name, variable, site) in enumerate(names, first):
+        if fault := _name_fault(name, variable.is_let, variables, outer):
             raise site.report(fault)
-        variables[name] = Variable(slot, is_let)
+        variables[name] = variable._replace(slot=slot)
     inner = outer._replace(variables=variables, levels=(*outer.levels, *levels), slots=first + len(names), in_loop=True)
     return _Stage(options, outer, inner, like)
 
@@ -158,7 +159,10 @@ def _compile_step(stage: _Stage) -> Step:
 
 
 def _settled(value: Json, site: Site) -> Json:
-    settled = site.run.evaluator.settle(standalone(value) if not isinstance(value, list) else value)
+    evaluator = site.run.evaluator
+    with suppress(Unknown):
+        value = evaluator.value(value)
+    settled = Pieces(without_trailing_blanks(value)) if isinstance(value, Pieces) else evaluator.settle(value)
     site.run.budget.spend_on([settled])
     return settled
 
@@ -203,6 +207,7 @@ def _compile_details(options: LevelOptions, inner: Site, slot: int) -> Callable[
     key = None
     if "Key" in written:
         key_site = option_site(options.site("Key", inner))
+        refuse_bare_name(written["Key"], key_site)
         key = compile_option(written["Key"], key_site, lambda value: as_key(run.evaluator.value(value)))
     defaults_site = options.site("Defaults", inner)._replace(eager=False, place=Place.WHOLE)
     defaults = {

@@ -13,7 +13,7 @@ from .scope import Render, Scope, constant
 from .selectors import Reference, parse_reference
 from .site import Place, Role, Site
 from .text import Parts, computed, may_be_expression, merged, skeleton, text_parts
-from .values import NO_VALUE, OMITTED, Json, Spread, function_name, placed, ref_name
+from .values import CONTAINERS, NO_VALUE, OMITTED, Json, Spread, function_name, placed, ref_name
 from .variables import compile_expression
 
 __all__ = ["Form", "compile_bare", "compile_get_att", "compile_name", "compile_ref", "naming", "output"]
@@ -22,6 +22,8 @@ NAMING_ROLES = {Role.CONDITION: Form.CONDITION, Role.DEPENDENCY: Form.DEPENDENCY
 
 
 def compile_ref(argument: Json, site: Site) -> Render | None:
+    if isinstance(argument, str) and site.run.is_ordinary(argument):
+        return None
     parts = _parts(argument, site.at("Ref"))
     return compile_call("Ref", argument, site) if parts is None else compile_name(parts, Form.REF, site)
 
@@ -151,7 +153,9 @@ def output(value: Render, site: Site) -> Render:
 
     def render(scope: Scope) -> Json:
         result = value(scope)
+        if site.place is Place.ITEM and isinstance(result, dict):
+            result = site.run.evaluator.known_list(result)
         spend_on(result)
-        return placed(result) if isinstance(result, dict | list) else result
+        return placed(result) if isinstance(result, CONTAINERS) else result
 
     return render

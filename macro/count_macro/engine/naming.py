@@ -6,8 +6,6 @@ from collections.abc import Iterable
 from .diagnostics import Fault, show
 
 _PIECE = re.compile(r"[A-Za-z0-9]+|\*")
-_VALID = re.compile(r"[A-Za-z0-9]{1,255}")
-_VALID_CONDITION = re.compile(r"[A-Za-z0-9&_]{1,255}")
 
 
 def pascal(key: str) -> str:
@@ -36,7 +34,8 @@ def _join(pieces: Iterable[str]) -> str:
 
 
 def check_name(name: str, section: str) -> None:
-    if not (_VALID_CONDITION if section == "Conditions" else _VALID).fullmatch(name):
+    letters = name.replace("&", "a").replace("_", "a") if section == "Conditions" else name
+    if not (letters.isalnum() and letters.isascii() and len(name) <= 255):
         raise Fault(
             f"{show(name)} is not a logical ID, which is 1 to 255 ASCII letters and digits.",
             "Use a shorter or plainer name; in LogicalId, write ${Each | pascal}.",

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 from .deeper import split_body
 from .diagnostics import Fault, shorten, show, show_all
 from .items import SKIPPED, compile_option, option_site
-from .keeping import Keep
+from .keeping import Keep, written_names
 from .lazy import Lazy
 from .loops import Loop, Offer
 from .naming import check_name, copy_name
 from .options import LevelOptions, read_levels
-from .scope import Copy, Render, Scope, constant
+from .scope import Copy, Render, Scope, constant, keys_in
 from .site import Level, Role, Site
 from .values import Json, is_record
 
@@ -92,8 +92,8 @@ class NamedLoop:
         self.site = site._replace(loop=self)
         self.keywords = loop_keywords(self.section, entry)
         self.numbered = any(path[-1] == "Count" for path in self.keywords)
-        self.shape = Lazy(name, lambda: self._at_entry(self._read), site.run.trail)
-        self.plan = Lazy(name, lambda: self._at_entry(self._plan), site.run.trail)
+        self.shape: Lazy[Loop] = Lazy(name, lambda: self._at_entry(self._read), site.run.trail)
+        self.plan: Lazy[Plan] = Lazy(name, lambda: self._at_entry(self._plan), site.run.trail)
         self._conditions: dict[str, Lazy[Json]] = {}
 
     @property
@@ -114,9 +114,9 @@ class NamedLoop:
         source = self._option_holder().get("ForEach")
         return isinstance(source, dict) and ("Keep" in source or "LogicalId" in source)
 
-    @property
-    def keeps_own_name(self) -> bool:
-        return self._keep is not None and self.name in self._keep.names()
+    @cached_property
+    def kept_names(self) -> frozenset[str]:
+        return frozenset(written_names(self._option_holder()["ForEach"].get("Keep")) if self.names_freely else ())
 
     @cached_property
     def body(self) -> tuple[Json, Site]:
@@ -205,7 +205,7 @@ class NamedLoop:
         seen: set[tuple[str, ...]] = set()
         for scope in loop.scopes((None,), offers):
             try:
-                keys = tuple([scope[slot].final_key() for slot in slots])
+                keys = keys_in(scope, slots)
                 if keys in seen:
                     raise Fault(f"Two items have the key {', '.join(map(show, keys[:5]))}.", "Remove one, or set Key.")
             except Fault as fault:

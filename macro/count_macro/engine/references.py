@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from .diagnostics import Fault, shorten, show, show_all
 from .evaluation import as_key
 from .pairing import paired_slots
-from .scope import Copy, Render, Scope
+from .scope import Copy, Render, Scope, keys_in
 from .selectors import Reference, Selector
 from .site import Place, Site
 from .values import OMITTED, Json, Spread, no_value, ref_name
@@ -62,7 +62,7 @@ def compile_reference(reference: Reference, form: Form, site: Site) -> Render | 
         return _compile_selected(loop, reference, form, site)
     slots = paired_slots(loop, site, only_like=form is Form.DEPENDENCY)
     if slots:
-        return _one(loop, lambda scope: tuple([scope[slot].final_key() for slot in slots]), reference, form, site)
+        return _one(loop, lambda scope: keys_in(scope, slots), reference, form, site)
     if form is Form.DEPENDENCY:
         return _many(loop, lambda _: (None,) * len(loop.levels), reference, form, site)
     if site.levels:
@@ -73,7 +73,7 @@ def compile_reference(reference: Reference, form: Form, site: Site) -> Render | 
 def _unpaired(loop: "NamedLoop", advice: str) -> Fault:
     name = shorten(loop.name)
     one = name + "".join("(1)" if level.source.counts else "(key)" for level in loop.levels)
-    also = "" if one == f"{name}(1)" else f", as {name}(1) does for a count,"
+    also = f", as {name}(1) does for a count," if one == f"{name}(key)" else ""
     return Fault(f"{name} has many copies.", f"{advice} {one} for one{also} or {name}(*) for all.")
 
 
@@ -82,7 +82,7 @@ def _compile_kept(loop: "NamedLoop", reference: Reference, form: Form, site: Sit
         if loop.name in loop.plan.get().by_name:
             return form.build(loop.name, reference.rest)
         fault = _unpaired(loop, "Write")
-        if loop.keeps_own_name:
+        if loop.name in loop.kept_names:
             return missing(fault, form, site, scope)
         raise fault
 
@@ -103,7 +103,7 @@ def _compile_written_out(reference: Reference, form: Form, site: Site) -> Render
         if section.resolves(name):
             return form.build(name, reference.rest)
         suffix = name[len(loop.name) :]
-        if suffix[0].isdigit():
+        if name in loop.kept_names or suffix[0].isdigit():
             return missing(_no_copy(loop, show(name)), form, site, scope)
         example = shorten(f"{loop.name}${{Each{'' if loop.counts else ' | pascal'}}}{suffix}")
         spelled = "" if loop.counts else f" (for a count, {shorten(f'{loop.name}${{Each}}{suffix}')})"

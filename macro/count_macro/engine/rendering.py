@@ -11,6 +11,7 @@ from .containers import Entries, compile_call, compile_list, computed_keys, fail
 from .deeper import compile_entry_loop, compile_list_loop, is_loop, read_deeper_loop
 from .diagnostics import Fault
 from .scope import Render, constant
+from .screening import is_inert
 from .site import Place, Role, Site
 from .substitution import compile_sub
 from .text import compile_text
@@ -55,7 +56,7 @@ def compile_node(node: Json, site: Site) -> Render | None:
             return compile_mapping(node, site)
     except Fault as fault:
         return failing(fault, site)
-    return _as_text(render) if render and site.role is Role.TEXT else render
+    return _as_text(render) if render and site.role is Role.TEXT and "Fn::Sub" not in node else render
 
 
 def _compile_single(node: dict[Any, Json], site: Site) -> Render | None:
@@ -83,7 +84,7 @@ def compile_mapping(
     keyed: dict[Any, Entries] = {}
     for key, value in node.items():
         has_placeholder = isinstance(key, str) and ("${" in key or "%d" in key)
-        if not (has_placeholder or key in compiled or isinstance(value, dict | list) or _may_change(value, site)):
+        if not (has_placeholder or key in compiled) and is_inert(value, site):
             continue
         value_site = site.at(key, role=role)
         if has_placeholder and (entries := _compile_keyed(key, value, value_site)):
@@ -100,13 +101,6 @@ def compile_mapping(
         ],
         site,
     )
-
-
-def _may_change(value: Json, site: Site) -> bool:
-    """A quick look at a scalar, since most have nothing in them for the macro."""
-    if not (site.in_loop and isinstance(value, str)):
-        return False
-    return "${" in value or "%d" in value or (site.loop is not None and site.loop.name in value)
 
 
 def _compile_value(key: Any, value: Json, site: Site) -> Render | None:

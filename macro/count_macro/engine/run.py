@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cached_property
 
 from .compatibility import COUNT, EXPLODE
 from .diagnostics import Fault, Overrun, Path, Report, Unknown, show
@@ -14,7 +15,7 @@ from .planning import NamedLoop
 from .rendering import compile_mapping, compile_node
 from .scope import Copy, Render
 from .screening import Screen
-from .sections import Section
+from .sections import Section, is_sam
 from .site import Place, Role, Site
 from .tracing import Trace
 from .values import Json, byte_length, json_size, standalone
@@ -58,9 +59,15 @@ class Run:
         self.resources, self.conditions = self.sections["Resources"], self.sections["Conditions"]
         self.has_named_loops = bool(self.resources.loops or self.conditions.loops)
         self.deeper_loops = 0
-        self._screen = Screen([*self.resources.loops.values(), *self.conditions.loops.values()])
+        self.expressions: dict[object, tuple[Render | None, object]] = {}
         self._renderers: dict[NamedLoop, Lazy[Callable[[Copy], Json]]] = {}
         self._charges: dict[tuple[str, str], int] = {}
+
+    @cached_property
+    def _screen(self) -> Screen:
+        loops = [*self.resources.loops.values(), *self.conditions.loops.values()]
+        kept = [(name, False) for loop in loops for name in loop.kept_names - {loop.name}]
+        return Screen([(loop.name, is_sam(loop.entry)) for loop in loops] + kept)
 
     def site(self, *path: str) -> Site:
         return Site(path, Role.VALUE, Place.WHOLE, ("", ""), self, {})
@@ -78,6 +85,10 @@ class Run:
 
     def defines(self, name: str) -> bool:
         return name in self.parameters or name in self.resources.entries
+
+    def is_ordinary(self, name: str) -> bool:
+        """Whether it names a parameter or resource that no loop has to do with. Most names do."""
+        return name in self.resources.plain or (name in self.parameters and name not in self.resources.loops)
 
     def is_resource(self, name: str) -> bool:
         return name in self.resources.entries or name in self.resources.copies
@@ -108,7 +119,7 @@ class Run:
         return result
 
     @contextmanager
-    def _at(self, *path: str) -> Iterator[None]:
+    def _at(self, *path: str | int) -> Iterator[None]:
         """Reports a fault at this place and goes on."""
         try:
             yield

@@ -15,7 +15,7 @@ from .values import Json, json_size, scalar_text, with_text_keys
 class SampleLoop(NamedLoop):
     is_sample = True
     names_freely = True
-    keeps_own_name = False
+    kept_names: frozenset[str] = frozenset()
 
     def __init__(self, name: str, entry: dict[str, Json], site: Site) -> None:
         super().__init__(name, entry, site)
@@ -69,6 +69,7 @@ class SampleLoop(NamedLoop):
             yield copy
 
     def _replace(self, node: Json, copy: Copy, path: Path) -> Json:
+        """A string with a fault is reported and becomes blank, so that the others are still looked at."""
         if isinstance(node, list):
             return [self._replace(item, copy, (*path, index)) for index, item in enumerate(node)]
         replace = self._replacers[copy.name]
@@ -79,5 +80,6 @@ class SampleLoop(NamedLoop):
             if len(set(keys)) < len(keys):
                 raise Fault("Two keys here would become the same.", "Make each key different.")
         except Fault as fault:
-            raise self.site.at(*path).report(fault, copy.scope) from None
+            self.site.at(*path).report(fault, copy.scope)
+            return ""
         return {new: self._replace(node[old], copy, (*path, old)) for new, old in zip(keys, node, strict=True)}

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 from .diagnostics import Fault
 from .evaluation import as_key
 from .lazy import Lazy
-from .values import Json, ref_name
+from .values import CONTAINERS, Json, ref_name
 
 Scope: TypeAlias = tuple[Any, ...]
 Render: TypeAlias = Callable[[Scope], Json]
@@ -26,16 +26,20 @@ class Batch:
 
 
 class Item:
-    """`key` is None until it is asked for, unless the source gave it."""
+    """`key` is None until it is asked for, unless the source gave it.
+
+    `text` is the value where that is text which can go into any string as it is: the case that must be fast.
+    """
 
     given_key: Lazy[str] | None = None
     defaults: dict[str, Lazy[Json]] | None = None
 
-    def __init__(self, value: Json, key: str | None, index: int, batch: Batch) -> None:
+    def __init__(self, value: Json, key: str | None, index: int, batch: Batch, text: str = "") -> None:
         self.value = value
         self.key = key
         self.index = index
         self.batch = batch
+        self.text = text
 
     def final_key(self) -> str:
         return self.given_key.get() if self.given_key else self.key or self.natural_key()
@@ -45,7 +49,7 @@ class Item:
         if self.key is None:
             if name := ref_name(self.value):
                 self.key = name
-            elif self.value is None or isinstance(self.value, dict | list):
+            elif self.value is None or isinstance(self.value, CONTAINERS):
                 raise Fault(
                     f"Item {self.index + 1} has no key of its own, as only text, numbers and a plain Ref do.",
                     "Give one in the long form, such as Key: !Ref Each.Name.",
@@ -68,6 +72,12 @@ class Copy:
     @property
     def scope(self) -> Scope:
         return (self, *self.slots)
+
+
+def keys_in(scope: Scope, slots: list[int]) -> tuple[str, ...]:
+    if len(slots) == 1:
+        return (scope[slots[0]].final_key(),)
+    return tuple([scope[slot].final_key() for slot in slots])
 
 
 def constant(value: Json) -> Render:

@@ -34,10 +34,12 @@ class Section:
                 self.loops[key] = NamedLoop(key, entry, run.site(name, key))
             else:
                 self.plain[key] = entry
+        self._room = float("inf") if quota is None else quota - len(self.plain)
+        self.kept = {name: loop for loop in self.loops.values() for name in loop.kept_names}
         self._free = [loop for loop in self.loops.values() if loop.names_freely]
 
     def check_quota(self) -> None:
-        if self._quota is not None and len(self.plain) + len(self.copies) > self._quota:
+        if len(self.copies) > self._room:
             raise Overrun(
                 f"The template would have more than CloudFormation's limit of {self._quota:,} {self.name.lower()}.",
                 "Make fewer, or loop over nested stacks.",
@@ -50,13 +52,14 @@ class Section:
             return f"the copy of {shorten(other.name)} with the key {show_all(copy.keys)}"
         if name in self.entries and name != loop.name:
             return f"{self.name}.{shorten(name)}"
-        if self.name == "Resources" and name in self._run.parameters:
+        if self.name == "Resources" and name in self._run.parameters.declarations:
             return f"Parameters.{shorten(name)}"
         return None
 
     def claim(self, copy: Copy, loop: NamedLoop) -> None:
         self.copies[copy.name] = loop, copy
-        self.check_quota()
+        if len(self.copies) > self._room:
+            self.check_quota()
 
     def find(self, name: str) -> tuple[NamedLoop, Copy] | None:
         """The copy with this name. It plans only the loops that could make it."""
@@ -67,9 +70,11 @@ class Section:
         return self.copies.get(name)
 
     def claimant(self, name: str) -> NamedLoop | None:
-        """The loop whose copy a name that is written out seems to mean: `Web3`, or SAM's `FnRole`."""
+        """The loop whose copy a name that is written out seems to mean: `Web3`, a kept name, or SAM's `FnRole`."""
         if name in self.plain:
             return None
+        if name in self.kept:
+            return self.kept[name]
         for loop in self._prefixes(name):
             if loop.name != name and is_sam(loop.entry) and not name.startswith("Serverless"):
                 return loop
@@ -82,7 +87,9 @@ class Section:
         if self.find(name) or any(name.startswith(start) and name.endswith(end) for start, end in self._open_names):
             return True
         loop = self.claimant(name)
-        if loop is None or not is_sam(loop.entry) or (loop.counts and _NUMBERED.fullmatch(name, len(loop.name))):
+        if loop is None or name in self.kept or not is_sam(loop.entry):
+            return False
+        if loop.counts and _NUMBERED.fullmatch(name, len(loop.name)):
             return False
         starts = (name[:end] for end in range(1, min(len(name), 256)) if not name[end].isdigit())
         return any(start in self.plain or start in self.copies for start in starts)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from .diagnostics import Fault, Path, Reported, show
 from .scope import Item, Render, Scope, constant
-from .values import Json
+from .values import CONTAINERS, Json
 
 if TYPE_CHECKING:
     from .planning import NamedLoop
@@ -48,6 +48,7 @@ class Level(NamedTuple):
 class Variable(NamedTuple):
     slot: int
     is_let: bool
+    has_defaults: bool
 
 
 class Site(NamedTuple):
@@ -71,7 +72,8 @@ class Site(NamedTuple):
     foreign: frozenset[str] = frozenset()  # The identifiers of the enclosing `Fn::ForEach`.
 
     def at(self, *steps: str | int, role: Role = Role.VALUE, place: Place = Place.WHOLE) -> "Site":
-        return Site(self.path + steps, role, place, ("", ""), *self[4:])
+        # `_replace` would take four times as long, and this runs for every node.
+        return tuple.__new__(Site, (self.path + steps, role, place, ("", "")) + self[4:])  # noqa: RUF005
 
     def compile(self, node: Json) -> Render | None:
         """None means that the node stays as it is."""
@@ -118,4 +120,4 @@ class Site(NamedTuple):
 
 def _label(item: Item) -> str:
     name = item.value if item.key is None else item.key
-    return f"item {item.index + 1}" if isinstance(name, dict | list) else f"item {show(name)}"
+    return f"item {item.index + 1}" if isinstance(name, CONTAINERS) else f"item {show(name)}"

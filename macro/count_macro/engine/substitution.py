@@ -9,14 +9,12 @@ from .containers import compile_call
 from .diagnostics import Fault
 from .limits import BYTES_PER_CHARACTER
 from .names import Form, compile_name
-from .parameters import is_list
 from .placeholders import Placeholder, Token
 from .scope import Render, Scope
 from .site import Role, Site
-from .text import copy_number, literal_parts, marked_tokens, name_parts, own_name, skeleton
+from .text import copy_number, literal_parts, marked_tokens, name_parts, own_name, skeleton, with_shortcut
 from .values import OMITTED, Json, function_name, no_value, ref_name, scalar_text
 
-_LIST_FUNCTIONS = ("Fn::Split", "Fn::GetAZs", "Fn::Cidr")
 _SIMPLE_ESCAPES = re.compile(r"(?:[^$]|\$(?!\{)|\$\{[^${}]*\})*+")
 
 
@@ -87,15 +85,16 @@ def _parts(tokens: list[Token | Render], bound: Collection[str], site: Site) -> 
         elif token.escaped:
             first, *others = token.tokens
             yield from ("${!", *_parts([str(first)[1:], *others], bound, site), "}")
+        elif token.text in bound or site.run.is_ordinary(token.text):
+            yield _Variable(token.text)
         else:
             inner = name_parts(token.tokens, site._replace(eager=site.in_loop) if len(token.tokens) > 1 else site)
-            render = None if token.text in bound else compile_name(inner, Form.SUB, site, bound)
-            yield _in_text(render, site) if render else _Variable(skeleton(inner))
+            render = compile_name(inner, Form.SUB, site, bound)
+            yield with_shortcut(token.text, _in_text(render, site), site) if render else _Variable(skeleton(inner))
 
 
 def _in_text(render: Render, site: Site) -> Render:
     """Renders to text, an intrinsic, or a variable of the `Fn::Sub`'s own."""
-    declarations = site.run.parameters.declarations
 
     def value(scope: Scope) -> Json:
         result = render(scope)
@@ -105,7 +104,7 @@ def _in_text(render: Render, site: Site) -> Render:
             return _Variable(result.text)
         if not function_name(result):
             return "" if result is OMITTED else scalar_text(result)
-        if is_list(declarations.get(ref_name(result) or "")) or function_name(result) in _LIST_FUNCTIONS:
+        if site.run.evaluator.gives_list(result):
             raise Fault("Text is needed here, not a list.", "Join it with Fn::Join.")
         return result
 

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from .compatibility import check_percent
 from .diagnostics import Fault, Unknown, shorten
 from .expressions import heads
-from .limits import BYTES_PER_CHARACTER
+from .limits import BYTES_PER_CHARACTER, Budget
 from .placeholders import Placeholder, Token, tokenize
 from .scope import Render, Scope, constant
+from .screening import is_inert
 from .scripts import own_name_positions
 from .selectors import HOLE, fill, parse_reference
 from .site import Site
@@ -22,10 +24,10 @@ _COMPILE_COST = 200
 
 
 def compile_text(text: str, site: Site) -> Render | None:
-    if not site.in_loop:
+    if is_inert(text, site):
         return None
     parts = text_parts(text, site)
-    return None if parts == [text] else joined(parts, site)
+    return None if parts == [text] else partial(_joined, parts, site.run.budget)
 
 
 def text_parts(text: str, site: Site) -> Parts:
@@ -69,7 +71,7 @@ def copy_number(scope: Scope) -> Json:
 
 
 def literal_parts(text: str, site: Site) -> Iterator[str | Render]:
-    for unclosed in _UNCLOSED.finditer(text):
+    for unclosed in _UNCLOSED.finditer(text) if "${" in text else ():
         if unclosed[1] in site.variables:
             raise Fault(f"The placeholder ${{{unclosed[1]} is never closed.", "Add the }.")
     first, *others = text.split("%d") if site.in_body and site.loop and site.loop.numbered else [text]
@@ -111,19 +113,28 @@ def _placeholder(text: str, site: Site) -> Render | None:
         if site.in_loop and reference.selectors and reference.name in site.run.resources.loops:
             raise _needs_sub(text)
         return None
-    evaluator = site.run.evaluator
+    return with_shortcut(text, partial(_known_text, value, text, site), site)
 
-    def render(scope: Scope) -> str:
-        result = value(scope)
-        if type(result) is int:
-            return str(result)
-        try:
-            return evaluator.text(result) if function_name(result) else known_text(result)
-        except Unknown as unknown:
-            fix = unknown.fix if site.eager else "Write the string with !Sub."
-            raise Unknown(f"${{{shorten(text)}}} must be known now. {unknown.cause}", fix) from None
 
-    return render
+def with_shortcut(written: str, render: Render, site: Site) -> Render:
+    """Takes the text straight from the item where a placeholder is a loop's variable alone, as most are."""
+    variable = site.variables.get(written)
+    return render if variable is None or variable.is_let else partial(_item_text, variable.slot, render)
+
+
+def _item_text(slot: int, otherwise: Render, scope: Scope) -> Json:
+    return scope[slot].text or otherwise(scope)
+
+
+def _known_text(value: Render, written: str, site: Site, scope: Scope) -> str:
+    result = value(scope)
+    if type(result) is int:
+        return str(result)
+    try:
+        return site.run.evaluator.text(result) if function_name(result) else known_text(result)
+    except Unknown as unknown:
+        fix = unknown.fix if site.eager else "Write the string with !Sub."
+        raise Unknown(f"${{{shorten(written)}}} must be known now. {unknown.cause}", fix) from None
 
 
 def _computed_placeholder(parts: Parts, site: Site) -> Render:
@@ -177,19 +188,14 @@ def merged(parts: Iterator[str | Render]) -> Parts:
     return [*result, text] if (text := "".join(run)) or not result else result
 
 
-def joined(parts: Parts, site: Site) -> Render:
-    holes = [(index, part) for index, part in enumerate(parts) if not isinstance(part, str)]
-    literals = [part if isinstance(part, str) else "" for part in parts]
-    spend = site.run.budget.spend
-
-    def render(scope: Scope) -> str:
-        texts = literals.copy()
-        for index, hole in holes:
-            texts[index] = text = hole(scope)
-            spend(BYTES_PER_CHARACTER * len(text))
-        return "".join(texts)
-
-    return render
+def _joined(parts: Parts, budget: Budget, scope: Scope) -> str:
+    text = ""
+    for part in parts:
+        if not isinstance(part, str):
+            part = part(scope)
+            budget.spend(BYTES_PER_CHARACTER * len(part))
+        text += part
+    return text
 
 
 def _needs_sub(name: str) -> Fault:

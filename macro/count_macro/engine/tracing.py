@@ -3,7 +3,7 @@
 from typing import Any
 
 from .diagnostics import Path
-from .values import Json
+from .values import CONTAINERS, Json
 
 
 class Trace:
@@ -17,7 +17,7 @@ class Trace:
         pending: list[tuple[Json, Path]] = [(source, ())]
         while pending:
             node, path = pending.pop()
-            if isinstance(node, dict | list) and id(node) not in self._containers:
+            if isinstance(node, CONTAINERS) and id(node) not in self._containers:
                 self._containers[id(node)] = path
                 steps = node.items() if isinstance(node, dict) else enumerate(node)
                 pending += reversed([(child, (*path, step)) for step, child in steps])
@@ -33,7 +33,7 @@ class Trace:
             self._lengths[id(items)] = index + 1
 
     def note_made(self, value: Json, path: Path) -> Json:
-        if isinstance(value, dict | list):
+        if isinstance(value, CONTAINERS):
             self._alive.append(value)
             self._containers.setdefault(id(value), path)
         return value

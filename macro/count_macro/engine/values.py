@@ -9,6 +9,7 @@ from .diagnostics import Fault, Unknown, show
 Json: TypeAlias = Any
 
 NO_VALUE: Final = "AWS::NoValue"
+CONTAINERS: Final = (dict, list)
 MOST_DIGITS: Final = 30
 _WHOLE = re.compile(r"\s*(-?[0-9]+)(?:\.0+)?\s*")
 _RESOLVED_LATER = ("{{resolve:", "{{IntrinsicFunction:")
@@ -77,7 +78,7 @@ def scalar_text(value: Json) -> str:
         return value
     if isinstance(value, bool):
         return "true" if value else "false"
-    if isinstance(value, list | dict):
+    if isinstance(value, CONTAINERS):
         raise Fault(f"Text is needed here, not {show(value)}.", "Pick one part of it, or join a list with Fn::Join.")
     if value is None or value is OMITTED:
         raise Fault(f"Text is needed here, not {'null' if value is None else NO_VALUE}.", 'For no text, write "".')

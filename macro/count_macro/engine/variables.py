@@ -37,6 +37,14 @@ _LEADING = re.compile(r"\s*(?:[(0-9]|(\w+))")
 
 def compile_expression(text: str, site: Site) -> Render | None:
     """None if the text is not the macro's. Raises for a slip: text that looks like the macro's and is not."""
+    key = (text, id(site.variables), site.eager, site.in_loop, site.in_body, site.raw_slot, site.foreign)
+    known = site.run.expressions
+    if key not in known:
+        known[key] = _compile_expression(text, site), site.variables  # Holding on to them keeps their `id` unique.
+    return known[key][0]
+
+
+def _compile_expression(text: str, site: Site) -> Render | None:
     if not (site.eager or _MACRO_SHAPE.search(text) or any(name in text for name in site.variables)):
         return None
     try:
@@ -69,6 +77,11 @@ def is_ours(text: str, site: Site) -> bool:
         return compile_expression(text, site._replace(eager=False)) is not None
     except Fault:
         return True
+
+
+def names_variable(text: str, site: Site) -> bool:
+    """Whether the text is a variable, or a field or fact of one."""
+    return text.partition(".")[0].partition("::")[0] in site.variables
 
 
 def _are_known(names: Iterable[Name], site: Site) -> bool:
@@ -199,7 +212,9 @@ def _compile_name(name: Name, site: Site) -> Render:
             return _follow(item.defaults[first].get(), name, 1, site)
         return _follow(item.value, name, 0, site, item.defaults or ())
 
-    return field if name.fields else whole_item
+    if name.fields:
+        return field
+    return whole_item if variable.has_defaults else lambda scope: scope[slot].value
 
 
 def _compile_fact(name: Name, site: Site) -> Render:
