@@ -133,3 +133,15 @@ error: [Resources.R.ForEach, In]
 name: the long form has one source
 template: {Resources: {R: {Type: T, ForEach: {In: [a], Count: 1}}, S: {Type: T, ForEach: {As: V}}}}
 error: [Resources.R.ForEach, Resources.S.ForEach, Like]
+---
+name: a forgotten Ref to a parameter
+template: {Parameters: {Names: {Type: CommaDelimitedList, Default: "a,b"}}, Resources: {R: {Type: T, ForEach: Names}, S: {Type: T, Count: 1, Properties: {V: {"Each::Cycle": Names}}}}}
+error: [Resources.R.ForEach, Resources.S.Properties.V, "!Ref Names"]
+---
+name: a forgotten Ref to a variable
+template: {Resources: {R: {Type: T, ForEach: {In: [{Name: a}], Key: Each.Name}}, S: {Type: T, ForEach: {In: {k: [a]}, As: X, ForEach: {In: X}}}}}
+error: [Resources.R.ForEach, "!Ref Each.Name", Resources.S.ForEach, "!Ref X"]
+---
+name: a list may hold a parameter's name as text
+template: {Parameters: {Names: {Type: String}}, Resources: {R: {Type: T, ForEach: [Names]}}}
+expect: {Resources: {RNames: {Type: T}}}

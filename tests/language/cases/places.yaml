@@ -191,3 +191,9 @@ template:
   Mappings: {M: {a: {F: f}}}
   Resources: {R: {Type: T, ForEach: [a], Properties: {A: !Ref P, B: !FindInMap [M, !Ref Each, F], C: !Join ["", [!Ref Each, b]], D: !Sub plain, E: !Split [",", !Ref Each]}}}
 expect: {Resources: {RA: {Type: T, Properties: {A: !Ref P, B: !FindInMap [M, a, F], C: !Join ["", [a, b]], D: !Sub plain, E: !Split [",", a]}}}}
+---
+name: a field that is a list parameter or a Split is spliced
+template:
+  Parameters: {L: {Type: CommaDelimitedList, Default: "a,b"}}
+  Resources: {R: {Type: T, ForEach: {In: {k: {L: !Ref L, S: !Split [",", "x,y"]}}}, Properties: {V: [z, !Ref Each.L, !Ref Each.S], W: !Ref Each.L}}}
+expect: {Resources: {RK: {Type: T, Properties: {V: [z, a, b, x, y], W: !Ref L}}}}
