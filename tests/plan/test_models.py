@@ -18,15 +18,22 @@ STACK_ID = "arn:aws:cloudformation:eu-west-1:123456789012:stack/web/1"
 TOPIC = {"Type": "AWS::SNS::Topic"}
 
 
-@pytest.fixture
-def stubs(monkeypatch):
+@pytest.fixture(scope="module")
+def clients():
     session = boto3.Session(region_name="eu-west-1")
-    stubbers = {service: Stubber(session.client(service)) for service in ("cloudformation", "ssm", "sts")}
+    return {service: session.client(service) for service in ("cloudformation", "ssm", "sts")}
+
+
+@pytest.fixture
+def stubs(clients, monkeypatch):
+    stubbers = {service: Stubber(client) for service, client in clients.items()}
     for stubber in stubbers.values():
         stubber.activate()
     monkeypatch.setattr(Aws, "client", lambda _, service: stubbers[service].client)
     monkeypatch.setattr(doctor, "_POLL_SECONDS", 0)
     yield stubbers
+    for stubber in stubbers.values():
+        stubber.deactivate()
     for stubber in stubbers.values():
         stubber.assert_no_pending_responses()
 
