@@ -55,6 +55,7 @@ def test_each_finding_is_reported_once_at_its_source_line(cli):
         ("t.yaml", "7", "E3012"),
         ("t.yaml", "12", "E3002"),
         ("t.yaml", "14", "E1020"),
+        ("t.yaml", "14", "E3024"),
         ("t.yaml", "17", "E3003"),
     ]
     assert "(Queue1 and 2 more)" in done.stderr

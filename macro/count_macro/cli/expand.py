@@ -7,9 +7,10 @@ import click
 
 from ..files.relocation import relocate
 from ..files.writing import to_json, to_yaml, write_atomically
+from .checks.loops import transform_faults
 from .inputs import Inputs, input_options
 from .pinning import pin
-from .reporting import format_option
+from .reporting import format_option, report
 
 
 @click.command()
@@ -31,7 +32,9 @@ def expand(template: str, output: str, output_format: str | None, pin_parameters
     loaded = inputs.load(template)
     if output != "-":
         _refuse_overwriting(output, [template, *inputs.parameters_files, *filter(None, [loaded.config.file])])
-    expansion = loaded.expand().expansion
+    expanded = loaded.expand()
+    report(*(fault._replace(severity="warning") for fault in transform_faults(expanded, inputs.macro_name)))
+    expansion = expanded.expansion
     result = pin(expansion.template, expansion.values_used) if pin_parameters else expansion.template
     is_json = output_format == "json" if output_format else output.lower().endswith(".json")
     write = to_json if is_json else to_yaml

@@ -13,7 +13,7 @@ STANDARD = "tag:yaml.org,2002:"
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[\[\]{}]|[^\s\[\]{},:"]+')
 _JSON_WORDS = {"true": "bool", "false": "bool", "null": "null"}
-_YAML_FIX = "Check the indentation (spaces only), and quote text that holds `: `, ` #` or brackets."
+_YAML_FIX = "Use plain spaces, not tabs or no-break spaces, and quote text that holds `: `, ` #` or brackets."
 
 
 class Malformed(Exception):

@@ -19,8 +19,8 @@ SECRET_FIELDS = ("Default", "AllowedValues")
 _MOST_DEPTH = Limits().depth
 _MOST_DIGITS = 300
 _MOST_NOTES = 100
-# A node weighs its characters plus a fixed part, and an alias weighs what it stands for. Any 1 MB template fits.
-_NODE_WEIGHT, _MOST_WEIGHT, _MOST_ALIASED = 10, 6_000_000, 2_500_000
+# A node weighs its characters plus a fixed part, and an alias weighs what it stands for. A real 1 MB template fits.
+_NODE_WEIGHT, _MOST_WEIGHT, _MOST_ALIASED = 24, 6_000_000, 4_000_000
 _RESOLVER, _CONSTRUCTOR = yaml.resolver.Resolver(), yaml.constructor.SafeConstructor()
 _TEXT_KINDS = ("str", "timestamp", "value", "merge", "yaml")
 
