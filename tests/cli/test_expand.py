@@ -60,6 +60,13 @@ def test_colour_on_a_terminal(cli, no_color, coloured):
     assert (b"\x1b[" in shown) == coloured
 
 
+def test_output_that_cannot_be_written_is_one_line(cli):
+    with cli.write(QUEUES).open() as read_only:
+        done = subprocess.run([cli.command, "expand", read_only.name], stdout=read_only, stderr=subprocess.PIPE)
+    assert done.returncode != 0
+    assert done.stderr.startswith(b"<stdout>: error: Bad file descriptor.")
+
+
 def test_a_number_key_warns_and_succeeds(cli):
     cli.write(QUEUES + "Mappings:\n  Ports:\n    80: {Name: web}\n")
     done = cli.run("expand", "t.yaml")
@@ -77,7 +84,9 @@ def test_a_file_without_resources_is_no_template(cli):
     assert "no resources" in cli.fails()
 
 
-@pytest.mark.parametrize("arguments", [("-p", "Size"), ("--format", "xml"), ("--account-id", "1"), ("--region", "EU")])
+@pytest.mark.parametrize(
+    "arguments", [("-p", "Size"), ("-o", "new/"), ("--format", "xml"), ("--account-id", "1"), ("--region", "EU")]
+)
 def test_wrong_usage_exits_2(cli, arguments):
     cli.write(QUEUES)
     assert arguments[0] in cli.fails(*arguments, code=2)

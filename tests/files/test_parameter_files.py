@@ -30,7 +30,9 @@ def test_parameter_files(tmp_path, text):
     assert values(tmp_path, text) == {"A": "x=1,y", "B": "2"}
 
 
-@pytest.mark.parametrize("text", ['"A=1"', '["A"]', '[{"ParameterKey": "A"}]', '["A=1", "A=2"]', "A: {b: c}", "A:"])
+@pytest.mark.parametrize(
+    "text", ['"A=1"', '["A"]', '[{"ParameterKey": "A"}]', '["A=1", "A=2"]', "A: {b: c}", "A:", "A: 1.10", "A: [012]"]
+)
 def test_bad_parameter_files_are_refused_unquoted(tmp_path, text):
     with pytest.raises(InputError) as caught:
         values(tmp_path, text)

@@ -29,6 +29,8 @@ def expand(template: str, output: str, output_format: str | None, pin_parameters
       count-macro expand template.yaml -p InstanceCount=3
       count-macro expand template.yaml --pin-parameters -o build/template.yaml
     """
+    if not os.path.basename(output) or os.path.isdir(output):
+        raise click.BadParameter("It is a folder. Give a file's name.", param_hint="-o")
     loaded = inputs.load(template)
     if output != "-":
         _refuse_overwriting(output, [template, *inputs.parameters_files, *filter(None, [loaded.config.file])])

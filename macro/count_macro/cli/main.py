@@ -19,6 +19,11 @@ class _Commands(click.Group):
         except InputError as error:
             report(*error.findings)
             ctx.exit(FAULT)
+        except BrokenPipeError:
+            raise  # click ends quietly when the reader of the output has gone.
+        except OSError as error:
+            report(Finding(str(error.filename or "<stdout>"), f"{error.strerror}.", ""))
+            ctx.exit(FAULT)
         except click.UsageError as error:
             if error.message.startswith("Got unexpected extra argument"):  # click quotes it, and it may be a secret.
                 message = "Got an extra argument. Write -p before each Key=Value, and quote a value with spaces."

@@ -61,8 +61,8 @@ def _yaml_events(source: Source, json_fault: Malformed | None) -> Iterator[Any]:
                 yield event
     except yaml.MarkedYAMLError as error:
         mark, opened = error.problem_mark, error.context_mark
-        context = f" {error.context} that starts on line {opened.line + 1}" if opened and error.context else ""
         at = Position(mark.line, mark.column) if mark else Position(0, 0)
+        context = f" {error.context} that starts on line {opened.line + 1}" if opened and opened.line < at.line else ""
         raise json_fault or Malformed(at, f"This is not valid YAML: {error.problem}{context}.", _YAML_FIX) from None
     except UnicodeError:
         raise Malformed(Position(0, 0), "A tag or an escape is not valid Unicode.", "Remove it.") from None

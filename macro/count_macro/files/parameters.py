@@ -14,6 +14,7 @@ from ..engine.values import Json, scalar_text
 from .errors import Finding, InputError
 from .source import display_name, read_text
 from .templates import Document, parse_document
+from .tree import Node
 
 _FORMS = 'Write [{"ParameterKey": "Name", "ParameterValue": "x"}], ["Name=x"] or {"Parameters": {"Name": "x"}}.'
 _OVERRIDE = re.compile(
@@ -48,6 +49,7 @@ class SamConfig(NamedTuple):
 def read_parameters_file(path: str) -> list[Given]:
     path = path.removeprefix("file://")
     document = parse_document(read_text(path), display_name(path), quote=False)
+    _refuse_altered(document, document.root)
     found: dict[str, Given] = {}
     for where, name, value in _entries(document):
         at = document.finding(where, "", "")
@@ -57,6 +59,16 @@ def read_parameters_file(path: str) -> list[Given]:
             raise InputError(given.finding(cause, "Remove one of them."))
         found[name] = given
     return list(found.values())
+
+
+def _refuse_altered(document: Document, node: Node) -> None:
+    """An unquoted `1.10`, `012` or `yes` would silently become another value."""
+    if isinstance(node.value, int | float):
+        written = document.source.between(node.start, node.end).split()[-1]  # An anchor or tag may stand before it.
+        if written.lower() != scalar_text(node.value):
+            raise InputError(document.source.finding(node.start, "This value is not read as written.", "Quote it."))
+    for _, child in node.children.values():
+        _refuse_altered(document, child)
 
 
 def _entries(document: Document) -> Iterator[tuple[Path, str, str | None]]:

@@ -2,7 +2,6 @@
 
 import json
 import re
-import sys
 from bisect import bisect_right
 from functools import cached_property
 from typing import NamedTuple
@@ -28,7 +27,7 @@ def read_text(path: str) -> str:
     """The text of a file, or of standard input for `-`."""
     name = display_name(path)
     try:
-        with sys.stdin.buffer if path == "-" else open(path, "rb") as stream:
+        with open(0 if path == "-" else path, "rb", closefd=path != "-") as stream:
             data = stream.read(MOST_BYTES + 1)
     except OSError as error:
         raise InputError(Finding(name, f"The file cannot be read: {error.strerror}.", "Check the path.")) from None
@@ -63,6 +62,9 @@ class Source:
     def position(self, offset: int) -> Position:
         line = bisect_right(self._line_starts, offset) - 1
         return Position(line, offset - self._line_starts[line])
+
+    def between(self, start: Position, end: Position) -> str:
+        return self.text[self._line_starts[start.line] + start.column : self._line_starts[end.line] + end.column]
 
     def conceal(self, secret: str) -> None:
         """Masks this text wherever a finding would show it."""
