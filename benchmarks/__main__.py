@@ -9,11 +9,12 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import redirect_stdout
+from importlib import import_module
+from logging import StreamHandler
 from pathlib import Path
 from statistics import median
-from typing import NamedTuple
+from typing import NamedTuple, TextIO, cast
 
-import aws_lambda_powertools
 from cfnlint.template import Template
 from cfnlint.template.transforms._language_extensions import language_extension
 
@@ -21,20 +22,15 @@ import count_macro
 from count_macro.handler import handler, logger
 
 from . import workloads
+from .excesses import EXCESSES
+from .process import call_alone
 from .timing import interleaved, peak_bytes
 from .workloads import Json
 
 _RAISED = count_macro.Limits(resources=10**6, template_bytes=10**9, items=10**7)
 _TIMED_IMPORT = "import time; t = time.process_time(); {}; print(time.process_time() - t)"
+_PACKED = ("count_macro", "aws_lambda_powertools", "jmespath", "typing_extensions")
 _LOGGER = "from aws_lambda_powertools import Logger; Logger()"
-_WHOLE_CALL = """
-import json, sys, time
-from count_macro.handler import handler
-reply = handler(json.load(sys.stdin), None)
-json.dumps(reply)
-peak = next(line.split()[1] for line in open("/proc/self/status") if line.startswith("VmHWM"))
-print(reply["status"], int(peak) / 1024, time.process_time())
-"""
 
 
 class Figure(NamedTuple):
@@ -87,32 +83,40 @@ def growth(kind: str) -> Iterator[Figure]:
     yield Figure(f"ten times the {kind}: memory", peak_bytes(lambda: run(5000)) / peak_bytes(lambda: run(500)), "x", 12)
 
 
-def python(code: str, *flags: str, stdin: str = "", path: str = "") -> list[str]:
-    environment = os.environ | ({"PYTHONPATH": path} if path else {})
-    command = [sys.executable, *flags, "-c", code]
-    done = subprocess.run(command, input=stdin, env=environment, capture_output=True, text=True, check=True)
-    return done.stdout.splitlines()[-1].split()
+def import_seconds(code: str, folder: str) -> float:
+    command, environment = [sys.executable, "-B", "-c", _TIMED_IMPORT.format(code)], os.environ | {"PYTHONPATH": folder}
+    return float(subprocess.run(command, env=environment, capture_output=True, text=True, check=True).stdout)
 
 
 def cold_import(*, bytecode: bool) -> Figure:
     """Imports from a copy of what `sam build` packs, which has no bytecode and cannot write any."""
     with tempfile.TemporaryDirectory() as folder:
-        for package in (count_macro, aws_lambda_powertools):
-            source = Path(str(package.__file__)).parent
-            shutil.copytree(source, Path(folder, source.name), ignore=shutil.ignore_patterns("__pycache__"))
+        for name in _PACKED:
+            source = Path(str(import_module(name).__file__))
+            if source.name == "__init__.py":
+                shutil.copytree(source.parent, Path(folder, name), ignore=shutil.ignore_patterns("__pycache__"))
+            else:
+                shutil.copy(source, folder)
         if bytecode:
             subprocess.run([sys.executable, "-m", "compileall", "-q", folder], check=True)
-        codes = [_TIMED_IMPORT.format(code) for code in ("import count_macro.handler", _LOGGER)]
-        pairs = [[float(python(code, "-B", path=folder)[0]) for code in codes] for _ in range(21)]
+        pairs = [[import_seconds(code, folder) for code in ("import count_macro.handler", _LOGGER)] for _ in range(21)]
     ours, theirs = (median(samples) for samples in zip(*pairs, strict=True))
     work = f"importing the handler, {'with' if bytecode else 'without'} bytecode"
     return Figure(work, ours / theirs, "x Logger", 1.5, f"Logger {theirs * 1000:.0f} ms")
 
 
 def memory(work: str, template: Json) -> Figure:
-    status, megabytes, seconds = python(_WHOLE_CALL, stdin=json.dumps(workloads.event(template)))
-    check(status == "success", work)
-    return Figure(work, float(megabytes), "MB", 128, f"{float(seconds):.2f} s, start of Python included")
+    call = call_alone(template)
+    check(call.status == "success", work)
+    return Figure(work, call.megabytes, "MB", 128, f"{call.seconds:.2f} s")
+
+
+def slowest_refusal() -> Figure:
+    calls = {work: call_alone(make()) for work, (make, _) in EXCESSES.items()}
+    for work, call in calls.items():
+        check(EXCESSES[work][1] in call.message, work)
+    slowest = max(calls, key=lambda work: calls[work].seconds)
+    return Figure(f"the slowest of {len(calls)} refusals", calls[slowest].seconds, "s", 2, slowest)
 
 
 def figures() -> Iterator[Figure]:
@@ -123,16 +127,16 @@ def figures() -> Iterator[Figure]:
         yield from growth(kind)
     yield cold_import(bytecode=False)
     yield cold_import(bytecode=True)
-    if sys.platform == "linux":
-        for work, template in workloads.LARGEST.items():
-            yield memory(work, template())
+    for work, template in workloads.LARGEST.items():
+        yield memory(work, template())
+    yield slowest_refusal()
 
 
 def main() -> int:
     print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores")
     missed, console = False, sys.stdout
     with open(os.devnull, "w") as log, redirect_stdout(log):
-        logger.registered_handler.setStream(log)
+        cast("StreamHandler[TextIO]", logger.registered_handler).setStream(log)
         for work, value, unit, target, note in figures():
             missed |= value > target
             verdict = "MISSED" if value > target else "ok"

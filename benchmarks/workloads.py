@@ -125,6 +125,6 @@ LARGEST: dict[str, Callable[[], dict[str, Json]]] = {
     "memory: 500 copies": lambda: looped(500),
     "memory: 100,000 list items": lambda: _topic([{"ForEach": {"Count": 100_000}, "Yield": "n${Each}"}]),
     "memory: 1 MB of placeholders in one body": lambda: _topic(
-        [{"ForEach": {"Count": 1}, "Yield": ["${Each}"] * 99_000}]
+        [{"ForEach": {"Count": 1}, "Yield": [f"${{Each}}{n}" for n in range(65_000)]}]
     ),
 }

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from aws_lambda_powertools import Logger
 from aws_lambda_powertools.metrics import EphemeralMetrics, MetricUnit
 
-from .engine.diagnostics import Diagnostic, ExpansionError
+from .engine.diagnostics import Diagnostic, ExpansionError, shorten
 from .engine.limits import Limits
 from .engine.run import Run
 from .engine.transforms import MACRO_NAME, Expansion
@@ -44,7 +44,7 @@ class _Outcome(NamedTuple):
 def handler(event: Any, context: Any) -> dict[str, Any]:
     started = time.perf_counter()
     fields = event if isinstance(event, dict) else {}
-    request_id = fields.get("requestId") if isinstance(fields.get("requestId"), str) else ""
+    request_id = fields["requestId"] if isinstance(fields.get("requestId"), str) else ""
     outcome = _expand(event)
     facts = {"loops": 0, "copies": 0, "errors": 0} | outcome.facts
     _record(outcome.name, facts, request_id, round((time.perf_counter() - started) * 1000, 3))
@@ -59,7 +59,7 @@ def _expand(event: Any) -> _Outcome:
         macro_name = (event.get("transformId") or MACRO_NAME).rpartition("::")[2]
         expansion = Expansion(event["fragment"])
         fragment = expansion.add(Run(event["fragment"], values, macro_name, Limits()))
-        facts = {"macro": macro_name, "loops": expansion.loops, "copies": expansion.copies}
+        facts = {"macro": shorten(macro_name), "loops": expansion.loops, "copies": expansion.copies}
         return _Outcome("success", {"status": "success", "fragment": fragment}, facts)
     except ExpansionError as error:
         reply = {"status": "failure", "errorMessage": error_message(error.diagnostics)}
@@ -102,9 +102,9 @@ def error_message(diagnostics: Sequence[Diagnostic]) -> str:
     return message[: _MOST_CHARACTERS - len(ending) - 3] + "..." + ending
 
 
-def _record(outcome: str, facts: dict[str, Any], request_id: Any, duration: float) -> None:
+def _record(outcome: str, facts: dict[str, Any], request_id: str, duration: float) -> None:
     log = {"success": logger.info, "failure": logger.warning, "bug": logger.error}[outcome]
-    log("expansion", extra={"request_id": request_id, "outcome": outcome, "duration_ms": duration, **facts})
+    log("expansion", extra={"request_id": shorten(request_id), "outcome": outcome, "duration_ms": duration, **facts})
     if os.environ.get("POWERTOOLS_METRICS_DISABLED", "").lower() == "true":
         return
     metrics = EphemeralMetrics(namespace=_NAMESPACE, service=_SERVICE)

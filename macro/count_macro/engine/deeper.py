@@ -129,6 +129,8 @@ def _compile_run(deeper: DeeperLoop, place: Place, wrap: Callable[[Render], Rend
                 values.append(render(scope))
             except Fault as fault:
                 failure = site.report(fault, scope)
+                if site.run.report.is_saturated:
+                    break
         if failure:
             raise failure
         return values

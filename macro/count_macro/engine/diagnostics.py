@@ -12,6 +12,7 @@ Path = tuple[str | int, ...]
 _OPEN, _CLOSE = "\x02", "\x03"
 _SHOWN = re.compile(f"{_OPEN}[^{_CLOSE}]*{_CLOSE}")
 _LISTED = 10
+_MOST_SIGHTINGS = 5000
 _MOST_SUGGESTIONS = 50  # Finding a near name is slow, and nobody reads further than this.
 
 
@@ -76,11 +77,18 @@ class Report:
     def __init__(self, *, discreet: bool = False) -> None:
         self._discreet = discreet
         self._found: dict[Path, Diagnostic] = {}
+        self._sightings = 0
+
+    @property
+    def is_saturated(self) -> bool:
+        """Whether so many copies have failed that a loop should stop at its next failure and not look for more."""
+        return self._sightings > _MOST_SIGHTINGS
 
     def add(self, fault: Fault, path: Path, copy: str = "", parameters: tuple[str, ...] = ()) -> Reported:
         """`parameters` are where the copy's items came from, in case the fault names none."""
         if not isinstance(fault, Reported) and path not in self._found:
             self._found[path] = self._diagnose(fault, path, copy, parameters)
+        self._sightings += 1
         if isinstance(fault, Overrun):
             self.close()
         return Reported()

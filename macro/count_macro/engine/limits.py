@@ -36,16 +36,22 @@ class Budget:
     def spend(self, size: int) -> None:
         self.spent += size
         if self.spent > self._ceiling:
-            raise Overrun(
-                f"The loops make far more than the limit of {self.limits.template_bytes:,} bytes.",
-                "Make fewer or smaller copies and values, or loop over nested stacks.",
-            )
+            raise self._too_much()
+
+    def _too_much(self) -> Fault:
+        return Overrun(
+            f"The loops make more than the limit of {self.limits.template_bytes:,} bytes.",
+            "Make fewer or smaller copies and values, or loop over nested stacks.",
+        )
 
     def spend_on(self, value: Json) -> None:
-        if isinstance(value, str):
-            self.spend(BYTES_PER_CHARACTER * len(value))
+        if isinstance(value, CONTAINERS):
+            size = json_size(value)
+            if size > self.limits.template_bytes:
+                raise self._too_much()
+            self.spend(size)
         else:
-            self.spend(json_size(value) if isinstance(value, CONTAINERS) else 32)
+            self.spend(BYTES_PER_CHARACTER * len(value) if isinstance(value, str) else len(repr(value)))
 
     def spare(self, size: int) -> None:
         """Allows for source that was charged with its surroundings but is not rendered."""

@@ -163,7 +163,7 @@ def _settled(value: Json, site: Site) -> Json:
     with suppress(Unknown):
         value = evaluator.value(value)
     settled = Pieces(without_trailing_blanks(value)) if isinstance(value, Pieces) else evaluator.settle(value)
-    site.run.budget.spend_on([settled])
+    site.run.budget.spend_on(settled)
     return settled
 
 

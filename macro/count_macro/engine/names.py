@@ -14,7 +14,7 @@ from .selectors import Reference, parse_reference
 from .site import Place, Role, Site
 from .text import Parts, computed, may_be_expression, merged, skeleton, text_parts
 from .values import CONTAINERS, NO_VALUE, OMITTED, Json, Spread, function_name, placed, ref_name
-from .variables import compile_expression
+from .variables import compile_expression, compile_selector, needs_variable
 
 __all__ = ["Form", "compile_bare", "compile_get_att", "compile_name", "compile_ref", "naming", "output"]
 
@@ -142,6 +142,8 @@ def _compile_known(text: str, reference: Reference, form: Form, site: Site, *, m
         value = compile_expression(text, site)
         if value:
             return value if form is Form.SUB else output(value, site)
+        if form is Form.REF and site.in_loop and not reference.rest and compile_selector(text, site):
+            raise needs_variable(text)
     return compile_reference(reference, form, site)
 
 

@@ -182,6 +182,8 @@ class NamedLoop:
         if len(self.keywords) > 1:
             both = " and ".join(".".join(path) for path in self.keywords)
             raise Fault(f"An entry takes one loop, and this has {both}.", "Keep one; the long form of ForEach nests.")
+        if not self.name:
+            raise Fault("A loop's name cannot be empty.", "Name it; LogicalId can give its copies any names.")
         if "${" in self.name or "%d" in self.name:
             raise Fault(
                 "A loop's name cannot hold a placeholder.",

@@ -205,6 +205,8 @@ class Run:
                 body = render(copy)
             except Fault as fault:
                 loop.site.report(fault, copy.scope)
+                if self.report.is_saturated:
+                    return
                 continue
             if not copy.dropped:
                 result[copy.name] = body

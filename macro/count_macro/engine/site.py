@@ -90,9 +90,7 @@ class Site(NamedTuple):
         labels = [f"copy {copy.name}"] if copy else []
         labels += [_label(item) for item in items[len(copy.keys) if copy and copy.slots else 0 :]]
         parameters = items[-1].batch.parameters if items else ()
-        reported = self.run.report.add(fault, self.path, ", ".join(labels), parameters)
-        self.run.budget.spent += 100  # A fault costs time too, and many copies can have it.
-        return reported
+        return self.run.report.add(fault, self.path, ", ".join(labels), parameters)
 
     def reading(self, render: Render, read: Callable[[Json], T]) -> Callable[[Scope], T]:
         """Renders and interprets a value. A fault is reported here, with the parameters that were read."""

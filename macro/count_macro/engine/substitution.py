@@ -60,7 +60,7 @@ def compile_sub(argument: Json, site: Site) -> Render | None:
                 spend(BYTES_PER_CHARACTER * len(value))
             else:
                 simple = False
-                site.run.budget.spend_on([value, value])
+                site.run.budget.spend_on(value)
         if simple:
             return {"Fn::Sub": "".join(values)} if stays else "".join(values)
         own = dict((render_variables(scope) if render_variables else variables) or {})
@@ -139,7 +139,7 @@ def _inline_name(value: Json) -> str | None:
 def _bind(value: Json, own: dict[str, Json], source: str, site: Site) -> _Variable:
     names = (f"Var{number}" for number in count(len(own) + 1))
     name = next(name for name in names if name not in own and name not in source and not site.run.defines(name))
-    site.run.budget.spend(32)
+    site.run.budget.spend(2 * len(name) + 16)
     own[name] = value
     return _Variable(name)
 

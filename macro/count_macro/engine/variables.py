@@ -58,7 +58,7 @@ def _compile_expression(text: str, site: Site) -> Render | None:
     if site.eager and any(name.head in site.run.parameters for name in expression.names):
         return _compile(expression, site)
     if stray := _stray_name(expression, site):
-        raise _not_a_variable(stray, site)
+        raise needs_variable(text) if stray in site.run.parameters else _not_a_variable(stray, site)
     return None
 
 
@@ -106,12 +106,14 @@ def _stray_name(expression: Expression, site: Site) -> str | None:
     return None
 
 
+def needs_variable(text: str) -> Fault:
+    return Fault(
+        f"{shorten(text)} uses only parameters, and an expression in a loop's body needs a loop variable.",
+        f"Compute it in the long form, as in Let: {{Value: !Ref {shorten(text)}}}.",
+    )
+
+
 def _not_a_variable(name: str, site: Site) -> Fault:
-    if name in site.run.parameters:
-        return Fault(
-            f"{shorten(name)} is a parameter, and an expression in a loop's body needs a loop variable.",
-            f'Compute the value in the long form, as in Let: {{Value: "${{{shorten(name)} | lower}}"}}.',
-        )
     if not site.variables:
         return Fault(f"{shorten(name)} is used outside any loop.", "Add Count or ForEach, or check the indentation.")
     in_scope = shorten(", ".join(site.variables))
