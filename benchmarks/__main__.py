@@ -24,12 +24,13 @@ from count_macro.handler import handler, logger
 from . import workloads
 from .excesses import EXCESSES
 from .process import call_alone
-from .timing import interleaved, peak_bytes
+from .timing import peak_bytes, ratio
 from .workloads import Json
 
 _RAISED = count_macro.Limits(resources=10**6, template_bytes=10**9, items=10**7)
 _TIMED_IMPORT = "import time; t = time.process_time(); {}; print(time.process_time() - t)"
 _PACKED = ("count_macro", "aws_lambda_powertools", "jmespath", "typing_extensions")
+_HANDLER = "import count_macro.handler"
 _LOGGER = "from aws_lambda_powertools import Logger; Logger()"
 
 
@@ -61,10 +62,8 @@ def lambda_round(work: str, copies: int, plain: int) -> Figure:
 
     check(reply["fragment"] == expected, work)
     check(json.loads(peer())["Resources"] == expected["Resources"], f"{work} in cfn-lint")
-    ours = interleaved({"floor": floor, "macro": lambda: json.dumps(handler(json.loads(event), None))}, 201)
-    theirs = interleaved({"floor": floor, "peer": peer}, 5)
-    note = f"floor {ours['floor'] * 1000:.1f} ms; cfn-lint's Fn::ForEach {theirs['peer'] / theirs['floor']:.0f}x"
-    return Figure(work, ours["macro"] / ours["floor"], "x floor", 2.0, note)
+    ours = ratio(lambda: json.dumps(handler(json.loads(event), None)), floor, 201)
+    return Figure(work, ours, "x floor", 2.0, f"cfn-lint's Fn::ForEach: {ratio(peer, floor, 5):.0f}")
 
 
 def growth(kind: str) -> Iterator[Figure]:
@@ -78,8 +77,8 @@ def growth(kind: str) -> Iterator[Figure]:
         last = list(json.loads(run(size))["Resources"].values())[-1]
         check(ending.format(size=size) in json.dumps(last), kind)
     # Ten small runs take turns with one large, so that both pay their share of garbage collection.
-    times = interleaved({"small": lambda: [len(run(500)) for _ in range(10)], "large": lambda: run(5000)}, 15)
-    yield Figure(f"ten times the {kind}: time", 10 * times["large"] / times["small"], "x", 12)
+    times = 10 * ratio(lambda: run(5000), lambda: [len(run(500)) for _ in range(10)], 15)
+    yield Figure(f"ten times the {kind}: time", times, "x", 12)
     yield Figure(f"ten times the {kind}: memory", peak_bytes(lambda: run(5000)) / peak_bytes(lambda: run(500)), "x", 12)
 
 
@@ -99,10 +98,8 @@ def cold_import(*, bytecode: bool) -> Figure:
                 shutil.copy(source, folder)
         if bytecode:
             subprocess.run([sys.executable, "-m", "compileall", "-q", folder], check=True)
-        pairs = [[import_seconds(code, folder) for code in ("import count_macro.handler", _LOGGER)] for _ in range(21)]
-    ours, theirs = (median(samples) for samples in zip(*pairs, strict=True))
-    work = f"importing the handler, {'with' if bytecode else 'without'} bytecode"
-    return Figure(work, ours / theirs, "x Logger", 1.5, f"Logger {theirs * 1000:.0f} ms")
+        times = median(import_seconds(_HANDLER, folder) / import_seconds(_LOGGER, folder) for _ in range(31))
+    return Figure(f"importing the handler, {'with' if bytecode else 'without'} bytecode", times, "x Logger", 1.5)
 
 
 def memory(work: str, template: Json) -> Figure:

@@ -1,4 +1,4 @@
-"""Times several pieces of work side by side."""
+"""Times two pieces of work side by side."""
 
 import gc
 import time
@@ -7,17 +7,17 @@ from collections.abc import Callable
 from statistics import median
 
 
-def interleaved(works: dict[str, Callable[[], object]], rounds: int) -> dict[str, float]:
-    """The median processor seconds of each. Taking turns spreads the machine's noise over all of them."""
-    times: dict[str, list[float]] = {name: [] for name in works}
+def ratio(work: Callable[[], object], base: Callable[[], object], rounds: int) -> float:
+    """The median ratio of their processor times. They take turns, so a change in the machine's speed hits both."""
     gc.collect()
     gc.freeze()  # What the benchmark itself has imported is not the work's to collect.
-    for _ in range(rounds):
-        for name, work in works.items():
-            started = time.process_time()
-            work()
-            times[name].append(time.process_time() - started)
-    return {name: median(samples) for name, samples in times.items()}
+    return median(_seconds(work) / _seconds(base) for _ in range(rounds))
+
+
+def _seconds(work: Callable[[], object]) -> float:
+    started = time.process_time()
+    work()
+    return time.process_time() - started
 
 
 def peak_bytes(work: Callable[[], object]) -> int:

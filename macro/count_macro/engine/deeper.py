@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from .containers import Entries
 from .diagnostics import Fault, shorten
 from .expressions import heads
-from .loops import Loop
+from .loops import Loop, compute_lets
 from .options import KINDS, read_levels
 from .placeholders import Token, tokenize
 from .scope import Render, Scope, constant
@@ -125,7 +125,7 @@ def _compile_run(deeper: DeeperLoop, place: Place, wrap: Callable[[Render], Rend
         for scope in loop.scopes(outer):
             try:
                 budget.spend(size)
-                loop.compute_lets(scope)
+                compute_lets(loop.lets, scope)
                 values.append(render(scope))
             except Fault as fault:
                 failure = site.report(fault, scope)

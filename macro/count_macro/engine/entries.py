@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from . import conditions
 from .diagnostics import Fault, show, show_all
 from .functions import compile_foreign_loop
+from .loops import compute_lets
 from .placeholders import tokenize
 from .planning import NamedLoop, compile_own_condition
 from .rendering import FOREIGN_LOOP, compile_mapping
@@ -65,12 +66,13 @@ def compile_copies(loop: NamedLoop) -> Callable[[Copy], Json]:
         return lambda copy: _render_sample(loop, copy)
     body, site = loop.body
     render = compile_entry(body, site, loop.condition) or constant(body)
-    size, spend, compute_lets = json_size(body) + 40, site.run.budget.spend, loop.shape.get().compute_lets
+    size, spend, lets = json_size(body) + 40, site.run.budget.spend, loop.shape.get().lets
 
     def render_copy(copy: Copy) -> Json:
-        scope = copy.scope
+        scope = (copy, *copy.slots)
         spend(size + len(copy.name))
-        compute_lets(scope)
+        if lets:
+            compute_lets(lets, scope)
         return render(scope)
 
     if loop.section == "Outputs":

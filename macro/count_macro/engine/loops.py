@@ -52,7 +52,7 @@ class Loop:
         self.site = site
         self.levels = site.levels[len(self._outer.levels) :]
         self.variables = {name: found for name, found in site.variables.items() if found.slot >= self._outer.slots}
-        self._lets = [variable.slot for variable in self.variables.values() if variable.is_let]
+        self.lets = [variable.slot for variable in self.variables.values() if variable.is_let]
 
     @cached_property
     def steps(self) -> list[Step]:
@@ -68,10 +68,11 @@ class Loop:
             scopes = descend(scopes, step)
         return scopes
 
-    def compute_lets(self, scope: Scope) -> None:
-        """A `Let` is computed on demand; this finds the faults in those that the body does not use."""
-        for slot in self._lets:
-            scope[slot].get()
+
+def compute_lets(slots: list[int], scope: Scope) -> None:
+    """A `Let` is computed on demand; this finds the faults in those that the body does not use."""
+    for slot in slots:
+        scope[slot].get()
 
 
 def _declare(options: LevelOptions, outer: Site) -> _Stage:

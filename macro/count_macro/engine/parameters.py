@@ -66,7 +66,7 @@ class Parameters:
         return self.used[name]
 
     def read_since(self, mark: int) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(self.reads[mark:]))
+        return tuple(dict.fromkeys(self.reads[mark:])) if mark < len(self.reads) else ()
 
     def _pseudo(self, name: str) -> str:
         if name in _NOT_SENT:

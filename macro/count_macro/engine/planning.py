@@ -5,12 +5,12 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from .deeper import split_body
-from .diagnostics import Fault, shorten, show, show_all
+from .diagnostics import Fault, shorten, show
 from .items import SKIPPED, compile_option, option_site
 from .keeping import Keep, written_names
 from .lazy import Lazy
 from .loops import Loop, Offer
-from .naming import check_name, copy_name
+from .naming import copy_name
 from .options import LevelOptions, read_levels
 from .scope import Copy, Render, Scope, constant, keys_in
 from .site import Level, Role, Site
@@ -196,7 +196,7 @@ class NamedLoop:
 
     def _plan(self) -> Plan:
         offers: list[Offer] = []
-        copies = self.register(self._copies(offers))
+        copies = self.site.run.sections[self.section].register(self, self._copies(offers))
         if self._keep:
             self._keep.check(offers)
         return Plan(copies, offers)
@@ -217,19 +217,6 @@ class NamedLoop:
             if name is None:
                 name = pattern(scope) if pattern else copy_name(self.name, keys)
             yield Copy(name, keys, scope[1:])
-
-    def register(self, planned: Iterator[Copy]) -> list[Copy]:
-        """Claims the copies' names in their section."""
-        run, copies = self.site.run, []
-        section = run.sections[self.section]
-        for copy in planned:
-            check_name(copy.name, self.section)
-            if rival := section.rival(copy.name, self):
-                cause = f"The copy with the key {show_all(copy.keys)} would be named {show(copy.name)}, as {rival} is."
-                raise Fault(cause, "Set the names apart with Key, Keep or LogicalId.")
-            section.claim(copy, self)
-            copies.append(copy)
-        return copies
 
 
 def compile_own_condition(body: Json, site: Site) -> Render | None:

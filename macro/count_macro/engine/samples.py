@@ -46,7 +46,7 @@ class SampleLoop(NamedLoop):
             raise Fault(f"An entry takes one loop, and this has ExplodeMap and {self.keywords[0][-1]}.", "Keep one.")
         copies = self._counted if self._keyword == "Count" else self._exploded
         read = self.site.at(self._keyword).reading(lambda _: self.entry[self._keyword], lambda node: list(copies(node)))
-        return Plan(self.register(iter(read(()))), [])
+        return Plan(self.site.run.sections[self.section].register(self, read(())), [])
 
     def _counted(self, node: Json) -> Iterator[Copy]:
         run = self.site.run

@@ -1,10 +1,12 @@
 """The names of one section: those that are written, and those that its loops make."""
 
 import re
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from .compatibility import sample_keyword
-from .diagnostics import Overrun, shorten, show_all
+from .diagnostics import Fault, Overrun, shorten, show, show_all
+from .naming import check_name
 from .planning import NamedLoop, loop_keywords
 from .samples import SampleLoop
 from .scope import Copy
@@ -35,6 +37,7 @@ class Section:
             else:
                 self.plain[key] = entry
         self._room = float("inf") if quota is None else quota - len(self.plain)
+        self._name_lengths = sorted(set(map(len, self.loops)), reverse=True)
         self.kept = {name: loop for loop in self.loops.values() for name in loop.kept_names}
         self._free = [loop for loop in self.loops.values() if loop.names_freely]
 
@@ -45,21 +48,29 @@ class Section:
                 "Make fewer, or loop over nested stacks.",
             )
 
-    def rival(self, name: str, loop: NamedLoop) -> str | None:
-        """Describes what else has this name."""
-        if name in self.copies:
-            other, copy = self.copies[name]
-            return f"the copy of {shorten(other.name)} with the key {show_all(copy.keys)}"
-        if name in self.entries and name != loop.name:
-            return f"{self.name}.{shorten(name)}"
-        if self.name == "Resources" and name in self._run.parameters.declarations:
-            return f"Parameters.{shorten(name)}"
-        return None
+    def register(self, loop: NamedLoop, planned: Iterable[Copy]) -> list[Copy]:
+        """Claims the names of a loop's copies, and stops at the first that is over the quota."""
+        parameters = self._run.parameters.declarations if self.name == "Resources" else ()
+        copies = []
+        for copy in planned:
+            name = copy.name
+            check_name(name, self.name)
+            if name in self.copies or name in parameters or (name in self.entries and name != loop.name):
+                raise self._clash(copy)
+            self.copies[name] = loop, copy
+            copies.append(copy)
+            if len(self.copies) > self._room:
+                self.check_quota()
+        return copies
 
-    def claim(self, copy: Copy, loop: NamedLoop) -> None:
-        self.copies[copy.name] = loop, copy
-        if len(self.copies) > self._room:
-            self.check_quota()
+    def _clash(self, copy: Copy) -> Fault:
+        if copy.name in self.copies:
+            loop, other = self.copies[copy.name]
+            rival = f"the copy of {shorten(loop.name)} with the key {show_all(other.keys)}"
+        else:
+            rival = f"{self.name if copy.name in self.entries else 'Parameters'}.{copy.name}"
+        cause = f"The copy with the key {show_all(copy.keys)} would be named {show(copy.name)}, as {rival} is."
+        return Fault(cause, "Set the names apart with Key, Keep or LogicalId.")
 
     def find(self, name: str) -> tuple[NamedLoop, Copy] | None:
         """The copy with this name. It plans only the loops that could make it."""
@@ -96,7 +107,7 @@ class Section:
 
     def _prefixes(self, name: str) -> list[NamedLoop]:
         """The loops whose name starts this one, longest first."""
-        return [self.loops[name[:end]] for end in range(min(len(name), 255), 0, -1) if name[:end] in self.loops]
+        return [self.loops[name[:end]] for end in self._name_lengths if end <= len(name) and name[:end] in self.loops]
 
 
 def is_sam(entry: Json) -> bool:

@@ -12,7 +12,7 @@ from .names import Form, compile_name
 from .placeholders import Placeholder, Token
 from .scope import Render, Scope
 from .site import Role, Site
-from .text import copy_number, literal_parts, marked_tokens, name_parts, own_name, skeleton, with_shortcut
+from .text import Replaced, holes_in, literal_parts, marked_tokens, name_parts, skeleton
 from .values import OMITTED, Json, function_name, no_value, ref_name, scalar_text
 
 _SIMPLE_ESCAPES = re.compile(r"(?:[^$]|\$(?!\{)|\$\{[^${}]*\})*+")
@@ -40,33 +40,38 @@ def compile_sub(argument: Json, site: Site) -> Render | None:
         return compile_call("Fn::Sub", argument, site)
     parts = list(_parts(marked_tokens(text, site), variables or (), site))
     render_variables = variables and _compile_variables(variables, site)
-    holes = [(index, part) for index, part in enumerate(parts) if callable(part)]
+    holes = holes_in(parts)
     if not holes:
         return render_variables and (lambda scope: {"Fn::Sub": [text, render_variables(scope)]})
-    replaces = any(hole not in (own_name, copy_number) for _, hole in holes)
+    replaces = any(isinstance(part, Replaced) for part in parts)
     stays = not replaces or any(isinstance(part, _Variable) for part in parts)
-    written = ["${" + part.name + "}" if isinstance(part, _Variable) else part for part in parts]
-    literals = ["" if callable(part) else part if stays else part.replace("${!", "${") for part in written]
+    literals: list[Any] = [_written(part, stays) for part in parts]
     # Next to a `$`, even harmless text could complete a `${`.
     is_simple = variables is None and not any(part.endswith("$") for part in literals)
-    spend = site.run.budget.spend
+    budget = site.run.budget
 
     def render(scope: Scope) -> Json:
-        values: list[Any] = literals.copy()
-        simple = is_simple
-        for index, hole in holes:
-            values[index] = value = hole(scope)
+        values, simple, size = literals.copy(), is_simple, 0
+        for index, slot, hole in holes:
+            values[index] = value = (slot and scope[slot].text) or hole(scope)
             if type(value) is str and "$" not in value:
-                spend(BYTES_PER_CHARACTER * len(value))
+                size += len(value)
             else:
                 simple = False
-                site.run.budget.spend_on(value)
+                budget.spend_on(value)
+        budget.spend(BYTES_PER_CHARACTER * size)
         if simple:
             return {"Fn::Sub": "".join(values)} if stays else "".join(values)
         own = dict((render_variables(scope) if render_variables else variables) or {})
         return _assemble(list(_pieces(parts, values, own, text, site)), own, replaces, text, site)
 
     return render
+
+
+def _written(part: _Part, stays: bool) -> str:
+    if isinstance(part, str):
+        return part if stays else part.replace("${!", "${")
+    return "${" + part.name + "}" if isinstance(part, _Variable) else ""
 
 
 def _compile_variables(variables: dict[str, Json], site: Site) -> Render | None:
@@ -88,9 +93,10 @@ def _parts(tokens: list[Token | Render], bound: Collection[str], site: Site) -> 
         elif token.text in bound or site.run.is_ordinary(token.text):
             yield _Variable(token.text)
         else:
-            inner = name_parts(token.tokens, site._replace(eager=site.in_loop) if len(token.tokens) > 1 else site)
+            is_computed = len(token.tokens) > 1
+            inner = name_parts(token.tokens, site._replace(eager=site.in_loop) if is_computed else site)
             render = compile_name(inner, Form.SUB, site, bound)
-            yield with_shortcut(token.text, _in_text(render, site), site) if render else _Variable(skeleton(inner))
+            yield Replaced(token.text, _in_text(render, site), site) if render else _Variable(skeleton(inner))
 
 
 def _in_text(render: Render, site: Site) -> Render:

@@ -1,13 +1,14 @@
 """Compiles plain strings and keys."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from typing import Any
 
 from .compatibility import check_percent
 from .diagnostics import Fault, Unknown, shorten
 from .expressions import heads
-from .limits import BYTES_PER_CHARACTER, Budget
+from .limits import BYTES_PER_CHARACTER
 from .placeholders import Placeholder, Token, tokenize
 from .scope import Render, Scope, constant
 from .screening import is_inert
@@ -23,11 +24,24 @@ _UNCLOSED = re.compile(r"\$\{\s*(\w+)")
 _COMPILE_COST = 200
 
 
+class Replaced:
+    """A placeholder of the macro's. Most are a loop's variable alone; then `slot` leads straight to `Item.text`."""
+
+    __slots__ = ("render", "slot")
+
+    def __init__(self, written: str, render: Render, site: Site) -> None:
+        variable = site.variables.get(written)
+        self.render, self.slot = render, variable.slot if variable and not variable.is_let else 0
+
+    def __call__(self, scope: Scope) -> Json:
+        return self.render(scope)
+
+
 def compile_text(text: str, site: Site) -> Render | None:
     if is_inert(text, site):
         return None
     parts = text_parts(text, site)
-    return None if parts == [text] else partial(_joined, parts, site.run.budget)
+    return None if parts == [text] else _joined(parts, site.run.budget.spend)
 
 
 def text_parts(text: str, site: Site) -> Parts:
@@ -70,18 +84,19 @@ def copy_number(scope: Scope) -> Json:
     return scope[1].key
 
 
-def literal_parts(text: str, site: Site) -> Iterator[str | Render]:
+def literal_parts(text: str, site: Site) -> Parts:
     for unclosed in _UNCLOSED.finditer(text) if "${" in text else ():
         if unclosed[1] in site.variables:
             raise Fault(f"The placeholder ${{{unclosed[1]} is never closed.", "Add the }.")
-    first, *others = text.split("%d") if site.in_body and site.loop and site.loop.numbered else [text]
-    yield first
-    for other in others:
-        yield from (copy_number, other)
+    if not ("%d" in text and site.in_body and site.loop and site.loop.numbered):
+        return [text]
+    return [part for piece in text.split("%d") for part in (copy_number, piece)][1:]
 
 
 def name_parts(tokens: list[Token], site: Site) -> Parts:
     """The parts of the text between a placeholder's braces."""
+    if len(tokens) == 1 and isinstance(tokens[0], str):
+        return literal_parts(tokens[0], site)
     return merged(_parts(list(tokens), site, []))
 
 
@@ -113,17 +128,7 @@ def _placeholder(text: str, site: Site) -> Render | None:
         if site.in_loop and reference.selectors and reference.name in site.run.resources.loops:
             raise _needs_sub(text)
         return None
-    return with_shortcut(text, partial(_known_text, value, text, site), site)
-
-
-def with_shortcut(written: str, render: Render, site: Site) -> Render:
-    """Takes the text straight from the item where a placeholder is a loop's variable alone, as most are."""
-    variable = site.variables.get(written)
-    return render if variable is None or variable.is_let else partial(_item_text, variable.slot, render)
-
-
-def _item_text(slot: int, otherwise: Render, scope: Scope) -> Json:
-    return scope[slot].text or otherwise(scope)
+    return Replaced(text, partial(_known_text, value, text, site), site)
 
 
 def _known_text(value: Render, written: str, site: Site, scope: Scope) -> str:
@@ -188,14 +193,28 @@ def merged(parts: Iterator[str | Render]) -> Parts:
     return [*result, text] if (text := "".join(run)) or not result else result
 
 
-def _joined(parts: Parts, budget: Budget, scope: Scope) -> str:
-    text = ""
-    for part in parts:
-        if not isinstance(part, str):
-            part = part(scope)
-            budget.spend(BYTES_PER_CHARACTER * len(part))
-        text += part
-    return text
+def holes_in(parts: Sequence[object]) -> tuple[tuple[int, int, Render], ...]:
+    """The position, the `Replaced.slot` and the function of each part that is not literal."""
+    return tuple(
+        (index, part.slot, part.render) if isinstance(part, Replaced) else (index, 0, part)
+        for index, part in enumerate(parts)
+        if callable(part)
+    )
+
+
+def _joined(parts: Parts, spend: Callable[[int], None]) -> Render:
+    holes = holes_in(parts)
+
+    def render(scope: Scope) -> str:
+        texts: list[Any] = parts.copy()
+        size = 0
+        for index, slot, hole in holes:
+            texts[index] = text = (slot and scope[slot].text) or hole(scope)
+            size += len(text)
+        spend(BYTES_PER_CHARACTER * size)
+        return "".join(texts)
+
+    return render
 
 
 def _needs_sub(name: str) -> Fault:
