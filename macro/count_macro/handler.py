@@ -30,7 +30,8 @@ _SHAPES: dict[str, tuple[type, str]] = {
 }
 _REQUIRED = ("requestId", "fragment")
 
-logger = Logger(service=_SERVICE)
+logger = Logger(service=_SERVICE, location=None)
+metrics = EphemeralMetrics(namespace=_NAMESPACE, service=_SERVICE)
 
 
 class _Outcome(NamedTuple):
@@ -105,9 +106,6 @@ def error_message(diagnostics: Sequence[Diagnostic]) -> str:
 def _record(outcome: str, facts: dict[str, Any], request_id: str, duration: float) -> None:
     log = {"success": logger.info, "failure": logger.warning, "bug": logger.error}[outcome]
     log("expansion", extra={"request_id": shorten(request_id), "outcome": outcome, "duration_ms": duration, **facts})
-    if os.environ.get("POWERTOOLS_METRICS_DISABLED", "").lower() == "true":
-        return
-    metrics = EphemeralMetrics(namespace=_NAMESPACE, service=_SERVICE)
     metrics.add_metric("Expansions", MetricUnit.Count, 1)
     metrics.add_metric("Failures", MetricUnit.Count, int(outcome != "success"))
     metrics.add_metric("Copies", MetricUnit.Count, facts["copies"])

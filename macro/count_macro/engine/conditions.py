@@ -1,7 +1,9 @@
 """Compiles `Fn::If` and the functions that conditions are made of."""
 
-from .containers import arguments, call, child, compile_call
-from .diagnostics import Fault, shorten
+import re
+
+from .containers import Child, arguments, call, child, compile_call
+from .diagnostics import Fault, shorten, show
 from .references import MissingCondition
 from .scope import Render, Scope, constant
 from .site import Place, Role, Site
@@ -9,6 +11,8 @@ from .values import CONTAINERS, OMITTED, Json, Spread, function_name, json_size,
 from .variables import names_variable
 
 _MOST_OPERANDS = 10
+_CONDITION_NAME = re.compile(r"[\w&]+")
+_NEARLY_TRUTH = ("true", "false", "yes", "no", "0", "1")
 _TRUTH = {"true": True, "false": False}
 
 
@@ -19,6 +23,8 @@ def compile_if(argument: Json, site: Site) -> Render | None:
     test_render = test_site.compile(argument[0])
     test = test_render or constant(argument[0])
     may_decide = site.eager or (site.in_loop and (test_render is not None or not _is_name(argument[0])))
+    if site.in_loop and not may_decide:
+        _check_name(argument[0], site)
     branches = [
         child(
             argument[index],
@@ -81,8 +87,18 @@ def _decided(test: Json, site: Site) -> Json:
     test = evaluator.value(test) if function_name(test) else test
     if not _is_name(test):
         return evaluator.holds(test)
+    _check_name(test, site)
     outcome = evaluator.decide(test) if site.eager else None
     return test if outcome is None else outcome
+
+
+def _check_name(test: str, site: Site) -> None:
+    is_slip = not _CONDITION_NAME.fullmatch(test) or test in site.variables or test.lower() in _NEARLY_TRUTH
+    if is_slip and not site.foreign and test not in site.run.conditions.entries:
+        raise Fault(
+            f"Fn::If is given {show(test)}, which is neither true, false nor a condition's name.",
+            "Write !Ref before a variable or expression, or compare with Fn::Equals.",
+        )
 
 
 def compile_named(argument: Json, site: Site) -> Render | None:
@@ -125,11 +141,32 @@ def compile_equals(argument: Json, site: Site) -> Render | None:
     if not isinstance(argument, list):
         return compile_call("Fn::Equals", argument, site)
     children = [child(node, site.at("Fn::Equals", index)) for index, node in enumerate(argument)]
-    if not any(render or isinstance(node, CONTAINERS) for node, (render, _) in zip(argument, children, strict=True)):
-        for node in argument:
-            if isinstance(node, str) and names_variable(node, site):
-                raise Fault(f"Fn::Equals compares the word {shorten(node)} itself.", f"Write !Ref {shorten(node)}.")
+    _refuse_bare_names("Fn::Equals", argument, children, site)
     return call("Fn::Equals", argument, children)
+
+
+def compile_contains(argument: Json, site: Site) -> Render | None:
+    """CloudFormation has `Fn::Contains` only in Rules, so as a condition inside a loop it is decided now."""
+    if not (isinstance(argument, list) and site.in_loop and (site.eager or site.role is Role.CONDITION)):
+        return compile_call("Fn::Contains", argument, site)
+    children = [
+        child(node, site.at("Fn::Contains", index, place=Place.CONSUMED)) for index, node in enumerate(argument)
+    ]
+    _refuse_bare_names("Fn::Contains", argument, children, site)
+    render = call("Fn::Contains", argument, children)
+    return (
+        render if site.eager else site.reading(render or constant({"Fn::Contains": argument}), site.run.evaluator.holds)
+    )
+
+
+def _refuse_bare_names(function: str, nodes: list[Json], children: list[Child], site: Site) -> None:
+    """A test that is the same for every copy and holds a name has lost its `!Ref`, and could drop them all."""
+    if any(render for render, _ in children):
+        return
+    is_constant = site.eager and not any(isinstance(node, CONTAINERS) for node in nodes)
+    for node in nodes:
+        if isinstance(node, str) and (names_variable(node, site) or (is_constant and node in site.run.parameters)):
+            raise Fault(f"{function} compares the word {shorten(node)} itself.", f"Write !Ref {shorten(node)}.")
 
 
 def compile_body(node: Json, site: Site) -> Render | None:

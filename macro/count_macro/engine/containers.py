@@ -7,7 +7,7 @@ from .diagnostics import Fault, Reported, show
 from .scope import Render, Scope
 from .screening import is_inert
 from .site import Place, Role, Site
-from .values import OMITTED, Json, Spread, standalone
+from .values import OMITTED, UNFINISHED, Json, Spread, spliced, standalone
 
 # Renders to the (key, value) pairs that stand for one entry of a mapping.
 Entries = Callable[[Scope], Sequence[tuple[Any, Json]]]
@@ -28,10 +28,12 @@ def fixed_keys(node: dict[Any, Json], children: list[tuple[Any, Render, Site]]) 
             except Fault as fault:
                 failure = site.report(fault, scope)
                 continue
-            if value is OMITTED:
+            if type(value) not in UNFINISHED:
+                result[key] = value
+            elif value is OMITTED:
                 del result[key]
             else:
-                result[key] = list(value) if isinstance(value, Spread) else value
+                result[key] = list(value)
         if failure:
             raise failure
         return result
@@ -65,38 +67,37 @@ def computed_keys(children: list[tuple[Entries, Site]], site: Site) -> Render:
 
 def compile_list(node: list[Json], site: Site, around: dict[int, tuple[str, str]] | None = None) -> Render | None:
     """A list that splices. Where the macro reads it, one that holds spliced items counts as made by the macro."""
-    children: list[tuple[Json, Render | None, Site]] = []
+    children: list[tuple[int, Render, Site]] = []
     for index, item in enumerate(node):
         if site.role in (Role.VALUE, Role.TEXT) and is_inert(item, site):
-            children.append((item, None, site))
             continue
         item_site = site.at(index, role=site.role, place=Place.ITEM)
         if around and index in around:
             item_site = item_site._replace(around=around[index])
-        children.append((item, item_site.compile(item), item_site))
-    if not any(render for _, render, _ in children):
+        if item_render := item_site.compile(item):
+            children.append((index, item_render, item_site))
+    if not children:
         return None
     is_read, trace = site.place is Place.CONSUMED, site.run.trace
 
     def render(scope: Scope) -> Json:
-        result: list[Json] = []
-        failure, spliced = None, False
-        for index, (item, child, child_site) in enumerate(children):
+        result, failure, is_ragged = list(node), None, False
+        for index, child, child_site in children:
             try:
-                if child is None:
-                    result.append(item)
-                elif isinstance(value := child(scope), Spread):
-                    result += value
-                    spliced = True
-                elif value is not OMITTED:
-                    result.append(value)
+                result[index] = value = child(scope)
             except Fault as fault:
                 failure = child_site.report(fault, scope)
-            if trace:
-                trace.note_items(result, (*site.path, index))
+            else:
+                is_ragged = is_ragged or type(value) in UNFINISHED
         if failure:
             raise failure
-        return Spread(result) if spliced and is_read else result
+        if not is_ragged:
+            return result
+        items = spliced(result)
+        finished = items if is_read and any(isinstance(value, Spread) for value in result) else list(items)
+        if trace:
+            trace.note_items(finished, result, site.path)
+        return finished
 
     return render
 

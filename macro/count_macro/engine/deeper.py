@@ -7,12 +7,12 @@ from .containers import Entries
 from .diagnostics import Fault, shorten
 from .expressions import heads
 from .loops import Loop, compute_lets
-from .options import KINDS, read_levels
+from .options import KINDS, read_levels, refuse_stray_options
 from .placeholders import Token, tokenize
 from .scope import Render, Scope, constant
 from .site import Place, Site
 from .text import compile_text
-from .values import OMITTED, Json, Spread, is_record, json_size, placed, ref_name
+from .values import Json, is_record, json_size, placed, ref_name, spliced
 from .variables import DEFAULT_VARIABLE
 
 
@@ -65,6 +65,7 @@ def _uses(node: Json, variables: Collection[str], site: Site) -> bool:
 
 
 def read_deeper_loop(node: dict[str, Json], site: Site) -> DeeperLoop:
+    refuse_stray_options(node, site, is_entry=False)
     return DeeperLoop(Loop(read_levels("ForEach", node["ForEach"], site.at("ForEach"), None), site), node)
 
 
@@ -81,17 +82,7 @@ def split_body(node: dict[str, Json], keyword: str) -> tuple[Json, tuple[str, ..
 
 def compile_list_loop(deeper: DeeperLoop) -> Render:
     run = _compile_run(deeper, Place.ITEM, lambda body: body)
-
-    def render(scope: Scope) -> Json:
-        result = Spread()
-        for value in run(scope):
-            if isinstance(value, Spread):
-                result += value
-            elif value is not OMITTED:
-                result.append(value)
-        return result
-
-    return render
+    return lambda scope: spliced(run(scope))
 
 
 def compile_entry_loop(key: str, deeper: DeeperLoop) -> Entries | None:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from itertools import islice
 from typing import NamedTuple
 
@@ -51,6 +51,7 @@ class Fault(Exception):
     """
 
     parameters: tuple[str, ...] = ()
+    is_sensitive = False  # The message may hold a value that did not go through `show`.
 
     def __init__(self, cause: str, fix: str, near: tuple[str, Iterable[object]] | None = None) -> None:
         self.cause, self.fix, self.near = cause, fix, near
@@ -72,10 +73,14 @@ class Reported(Fault):
 
 
 class Report:
-    """Collects the first fault at each path. A discreet report quotes no value."""
+    """Collects the first fault at each path.
 
-    def __init__(self, *, discreet: bool = False) -> None:
-        self._discreet = discreet
+    A report that is given `may_quote` is discreet: it hides every value but those that this lets through.
+    """
+
+    def __init__(self, may_quote: Callable[[str], bool] | None = None) -> None:
+        self._may_quote = may_quote
+        self._discreet = may_quote is not None
         self._found: dict[Path, Diagnostic] = {}
         self._sightings = 0
 
@@ -102,18 +107,19 @@ class Report:
             raise ExpansionError(self._found.values()) from None
 
     def _diagnose(self, fault: Fault, path: Path, copy: str, parameters: tuple[str, ...]) -> Diagnostic:
+        if self._discreet and fault.is_sensitive and not isinstance(fault, Overrun):
+            return Diagnostic(path, "A computed name here means nothing.", "Run `count-macro expand` to see which.")
         cause, fix = fault.cause, fault.fix
-        quotes_value = _OPEN in cause
-        if quotes_value and (sources := fault.parameters or parameters):
+        if _OPEN in cause and (sources := fault.parameters or parameters):
             cause = f"{cause.removesuffix('.')} (from parameter {', '.join(map(shorten, sources[:3]))})."
-        may_suggest = len(self._found) < _MOST_SUGGESTIONS and not (self._discreet and quotes_value)
+        may_suggest = len(self._found) < _MOST_SUGGESTIONS and "(hidden)" not in self._finish(cause + fix)
         if fault.near and may_suggest and (word := nearest(*fault.near)):
             fix = f"Did you mean {shorten(word)}? " + (fix if ":" in fix else f"If not, {fix[0].lower()}{fix[1:]}")
         return Diagnostic(path, self._finish(cause), self._finish(fix), "" if self._discreet else self._finish(copy))
 
     def _finish(self, text: str) -> str:
-        if self._discreet:
-            text = _SHOWN.sub("(hidden)", text)
+        if may_quote := self._may_quote:
+            text = _SHOWN.sub(lambda shown: shown[0] if may_quote(shown[0][1:-1].strip('"')) else "(hidden)", text)
         return text.replace(_OPEN, "").replace(_CLOSE, "").encode(errors="backslashreplace").decode()
 
 
@@ -135,6 +141,11 @@ def show(value: object) -> str:
     if isinstance(value, int) and value.bit_length() > 256:
         return "a huge number"
     return f"{_OPEN}{json.dumps(value, default=str)}{_CLOSE}"
+
+
+def unquoted(text: str) -> str:
+    """Like `show`, for a name that may have been computed from a parameter."""
+    return f"{_OPEN}{shorten(text)}{_CLOSE}"
 
 
 def show_all(values: Collection[object]) -> str:

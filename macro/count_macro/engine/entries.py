@@ -9,10 +9,9 @@ from .loops import compute_lets
 from .placeholders import tokenize
 from .planning import NamedLoop, compile_own_condition
 from .rendering import FOREIGN_LOOP, compile_mapping
-from .samples import SampleLoop
 from .scope import Copy, Render, Scope, constant
 from .site import Role, Site
-from .values import OMITTED, Json, Spread, function_name, is_record, json_size, ref_name
+from .values import NO_VALUE, OMITTED, Json, Spread, function_name, is_record, json_size, ref_name
 
 
 def compile_entry(body: Json, site: Site, condition: Render | None = None) -> Render | None:
@@ -26,13 +25,14 @@ def compile_entry(body: Json, site: Site, condition: Render | None = None) -> Re
         return site.compile(body)
     condition = condition or compile_own_condition(body, site)
     compiled = {"Condition": condition}
-    site = site._replace(condition=condition)
+    site = site._replace(condition=condition) if condition else site
     if section == "Outputs":
         compiled["Value"] = site.at("Value", role=Role.TEXT).compile(body.get("Value"))
         if is_record(body.get("Export")):
             compiled["Export"] = compile_mapping(body["Export"], site.at("Export"), {}, Role.TEXT)
     else:
-        compiled["DependsOn"] = _compile_dependencies(body.get("DependsOn"), site.at("DependsOn", role=Role.DEPENDENCY))
+        if "DependsOn" in body:
+            compiled["DependsOn"] = _compile_dependencies(body["DependsOn"], site.at("DependsOn", role=Role.DEPENDENCY))
         if is_record(body.get("Properties")):  # Here, a ForEach that did not make a named loop is a property.
             compiled["Properties"] = compile_mapping(body["Properties"], site.at("Properties"))
     return compile_mapping(body, site, compiled)
@@ -46,24 +46,27 @@ def _compile_foreign_entries(body: Json, site: Site) -> Render | None:
 
 def _compile_dependencies(node: Json, site: Site) -> Render | None:
     render = site.compile(node)
-    if render is None and not (site.in_loop and node is not None):
+    if render is None and not site.in_loop:
         return None
     names = render or constant(node)
 
+    def is_needed(name: Json, scope: Scope) -> bool:
+        if not isinstance(name, str):
+            return name is not OMITTED and ref_name(name) != NO_VALUE
+        loop, copy = site.run.resources.copies.get(name, (None, None))
+        return not (scope[0] and name == scope[0].name) and not (loop and copy and not loop.may_exist(copy))
+
     def dependencies(scope: Scope) -> Json:
         value = names(scope)
-        own = scope[0].name if scope[0] else None
         if not isinstance(value, list):
-            return OMITTED if value == own else value
-        unique = {name if isinstance(name, str) else id(name): name for name in value if name is not OMITTED}
-        return Spread(name for name in unique.values() if name != own) or OMITTED
+            return value if is_needed(value, scope) else OMITTED
+        unique = {name if isinstance(name, str) else id(name): name for name in value}
+        return Spread(name for name in unique.values() if is_needed(name, scope)) or OMITTED
 
     return dependencies
 
 
 def compile_copies(loop: NamedLoop) -> Callable[[Copy], Json]:
-    if isinstance(loop, SampleLoop):
-        return lambda copy: _render_sample(loop, copy)
     body, site = loop.body
     render = compile_entry(body, site, loop.condition) or constant(body)
     size, spend, lets = json_size(body) + 40, site.run.budget.spend, loop.shape.get().lets
@@ -79,13 +82,6 @@ def compile_copies(loop: NamedLoop) -> Callable[[Copy], Json]:
         return lambda copy: _with_inherited_condition(render_copy(copy), site)
     batch_size = loop.option("BatchSize", lambda value: _batch_size(value, site))
     return _in_batches(render_copy, batch_size, loop) if batch_size else render_copy
-
-
-def _render_sample(loop: SampleLoop, copy: Copy) -> Json:
-    body = loop.body_of(copy)
-    loop.site.run.budget.spend(len(copy.name) + 4)
-    render = compile_entry(body, loop.site) if loop.site.run.is_native else None
-    return render(copy.scope) if render else body
 
 
 def _batch_size(value: Json, site: Site) -> int:

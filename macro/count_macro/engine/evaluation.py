@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Protocol
 
-from .diagnostics import Fault, Unknown, shorten, show, show_all
+from .diagnostics import Fault, Unknown, shorten, show, show_all, unquoted
 from .lazy import Lazy, Trail
 from .parameters import Parameters, is_list
 from .placeholders import tokenize
@@ -145,7 +145,7 @@ class Evaluator:
         if self._definitions.is_resource(name):
             raise Unknown(f"The ID of resource {show(name)} is not known while the macro runs.", _USE_PARAMETER)
         near = (name, self._parameters.declarations)
-        raise Unknown(f"There is no parameter named {shorten(name)}.", "Declare it under Parameters.", near)
+        raise Unknown(f"There is no parameter named {unquoted(name)}.", "Declare it under Parameters.", near)
 
     def _get_att(self, argument: Json) -> Json:
         parts = argument if isinstance(argument, list) else [argument]

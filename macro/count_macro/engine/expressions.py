@@ -54,6 +54,9 @@ class BadSyntax(Fault):
 
 
 def parse(text: str, budget: Budget) -> Expression:
+    if text.isalpha():
+        name = Name(text, (), None, text)
+        return Expression(name, (), (name,))
     budget.spend(8 * len(text))
     return _Parser(text, budget).expression()
 

@@ -37,13 +37,10 @@ def compile_find_in_map(argument: Json, site: Site) -> Render | None:
     return compile_call("Fn::FindInMap", argument, site, Role.TEXT)
 
 
-def compile_contains(argument: Json, site: Site) -> Render | None:
-    if not (_is_pair(argument) and site.eager):
-        return compile_call("Fn::Contains", argument, site)
-    children = [
-        child(node, site.at("Fn::Contains", index, place=Place.CONSUMED)) for index, node in enumerate(argument)
-    ]
-    return call("Fn::Contains", argument, children)
+def compile_to_json(argument: Json, site: Site) -> Render | None:
+    """A list here is the data itself, not arguments, so it splices."""
+    render = site.at("Fn::ToJsonString").compile(argument)
+    return render and (lambda scope: {"Fn::ToJsonString": standalone(render(scope))})
 
 
 def _presence(site: Site) -> Callable[[Spread], list[Json]]:
@@ -107,6 +104,12 @@ def is_cycle(key: object, site: Site) -> bool:
     if not (isinstance(key, str) and key.endswith(_CYCLE)) or key.startswith("Fn::"):
         return False
     return site.in_loop or key == DEFAULT_VARIABLE + _CYCLE
+
+
+def refuse_stray_cycle(key: str, site: Site) -> None:
+    name, _, fact = key.partition("::")
+    if name in site.variables and fact.lower() == "cycle":
+        raise Fault(f"{shorten(key)} would stay in the result.", f"Write {{{name}{_CYCLE}: list}}, with no other key.")
 
 
 def compile_cycle(key: str, argument: Json, site: Site) -> Render:

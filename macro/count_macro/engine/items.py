@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from .diagnostics import Fault, shorten, show
+from .diagnostics import Fault, Unknown, shorten, show
 from .options import LevelOptions
 from .parameters import value_type
 from .scope import Batch, Item, Scope, constant
@@ -35,8 +35,8 @@ def option_site(site: Site) -> Site:
 
 def compile_option(node: Json, site: Site, read: Callable[[Json], Json]) -> Callable[[Scope], Json]:
     """Computes an option from the scope. One that uses no variable is computed once."""
-    render, size = site.compile(node), json_size(node)
-    if render:
+    if render := site.compile(node):
+        size = json_size(node)
 
         def charged(scope: Scope) -> Json:
             site.run.budget.spend(size)
@@ -99,6 +99,8 @@ def sorted_entries(mapping: dict[str, Json]) -> list[Entry]:
         runs = ((digits.lstrip("0"), other) for digits, other in _RUN.findall(key))
         return [(ord(other or "0"), len(digits), digits) for digits, other in runs], key
 
+    if "Fn::Transform" in mapping:
+        raise Unknown("This mapping is completed by an Fn::Transform that has not run.", "Write its entries out.")
     mapping = with_text_keys(mapping)
     return [(key, mapping[key]) for key in sorted(mapping, key=order)]
 
@@ -123,11 +125,12 @@ def compile_batch(options: LevelOptions, site: Site) -> Callable[[Scope], Batch]
         return source_site.reading(listed, lambda batch: batch)
     refuse_bare_name(node, source_site)
     count = compile_option(node, option_site(source_site), lambda value: _count(value, site))
-    first = compile_option(
-        options.written.get("Start", 1),
-        option_site(options.site("Start", site)),
-        lambda value: site.run.evaluator.whole(value, "Start"),
-    )
+    first = constant(1)
+    if "Start" in options.written:
+        start_site = option_site(options.site("Start", site))
+        first = compile_option(
+            options.written["Start"], start_site, lambda value: site.run.evaluator.whole(value, "Start")
+        )
 
     def counted(scope: Scope) -> Batch:
         mark = len(parameters.reads)

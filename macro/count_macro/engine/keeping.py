@@ -18,6 +18,7 @@ class Keep:
 
     def __init__(self, node: Json, levels: tuple[Level, ...], site: Site) -> None:
         self._levels, self._site = levels, site
+        self._written = node if isinstance(node, str) else None
         self._under: dict[str, Keep] = {}
         self._name: Callable[[Scope], str] | None = None
         if is_record(node) and levels:
@@ -49,13 +50,21 @@ class Keep:
         source = self._levels[0].source
         start = batch.start if source.written["Key"] is None else None
         keys = {item.final_key(): None for item in batch.items if item.value is not SKIPPED}
-        alike = {_loosely(key): key for key in keys}
+        # A key is easily confused with the item that `Key` computed it from, and with the name of its copy.
+        alike = {_loosely(str(self._site.path[1]) + key): key for key in keys}
+        alike |= {_loosely(item.text): item.final_key() for item in batch.items if item.text}
+        alike |= {_loosely(key): key for key in keys}
         for key, kept in self._under.items():
             cause = f"The Keep key {shorten(key)} matches no item"
             if key in keys:
                 continue
             if _loosely(key) in alike:
-                yield kept, Fault(f"{cause}, but is nearly {show(alike[_loosely(key)])}.", "Spell it as the item is.")
+                yield (
+                    kept,
+                    Fault(f"{cause}, but is nearly {show(alike[_loosely(key)])}.", "Spell it as the item's key is."),
+                )
+            elif kept._written in keys:
+                yield kept, Fault(f"{cause}, and its name does.", "Swap them: the key comes first.")
             elif source.literal:
                 yield kept, Fault(f"{cause}.", f"The keys are: {show_all(keys)}.", (key, keys))
             elif start is not None and (not _NUMBER.fullmatch(key) or int(key) < start):

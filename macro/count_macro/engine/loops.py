@@ -12,7 +12,7 @@ from .items import SKIPPED, compile_batch, compile_option, option_site, refuse_b
 from .lazy import Lazy
 from .options import LevelOptions
 from .scope import Batch, Item, Scope
-from .site import Level, Place, Role, Site, Source, Variable
+from .site import Level, Role, Site, Source, Variable
 from .values import Json, Pieces, function_name, standalone, with_text_keys, without_trailing_blanks
 from .variables import DEFAULT_VARIABLE
 
@@ -50,6 +50,7 @@ class Loop:
             self._stages.append(_declare(options, site))
             site = self._stages[-1].inner
         self.site = site
+        self.models = [stage.like for stage in self._stages if stage.like]
         self.levels = site.levels[len(self._outer.levels) :]
         self.variables = {name: found for name, found in site.variables.items() if found.slot >= self._outer.slots}
         self.lets = [variable.slot for variable in self.variables.values() if variable.is_let]
@@ -128,10 +129,12 @@ def _name_fault(name: Any, is_let: bool, variables: dict[str, Variable], site: S
 def _compile_step(stage: _Stage) -> Step:
     options, outer, inner, like = stage
     extend = _compile_like(like, options, outer) if like else _compile_items(options, outer)
+    if options.written.keys().isdisjoint(("Let", "Where", "Key", "Defaults")):
+        return extend
     evaluator, trail = outer.run.evaluator, outer.run.trail
     let_site = option_site(options.site("Let", inner))
     lets = [
-        (name, compile_option(node, let_site.at(name), lambda value: _settled(value, outer)))
+        (name, compile_option(node, let_site.at(name, role=_role_of(node)), lambda value: _settled(value, outer)))
         for name, node in options.written.get("Let", {}).items()
     ]
     attach = _compile_details(options, inner, outer.slots)
@@ -139,8 +142,6 @@ def _compile_step(stage: _Stage) -> Step:
     if "Where" in options.written:
         where_site = option_site(options.site("Where", inner))._replace(role=Role.CONDITION)
         where = compile_option(options.written["Where"], where_site, lambda value: evaluator.holds(standalone(value)))
-    if not (lets or attach or where):
-        return extend
 
     def complete(scope: Scope) -> Scope:
         def cell(name: str, compute: Callable[[Scope], Json]) -> Lazy[Json]:
@@ -157,6 +158,10 @@ def _compile_step(stage: _Stage) -> Step:
         return filter(where, scopes) if where else scopes
 
     return step
+
+
+def _role_of(node: Json) -> Role:
+    return Role.CONDITION if isinstance(node, dict) and list(node) == ["Condition"] else Role.VALUE
 
 
 def _settled(value: Json, site: Site) -> Json:
@@ -210,7 +215,7 @@ def _compile_details(options: LevelOptions, inner: Site, slot: int) -> Callable[
         key_site = option_site(options.site("Key", inner))
         refuse_bare_name(written["Key"], key_site)
         key = compile_option(written["Key"], key_site, lambda value: as_key(run.evaluator.value(value)))
-    defaults_site = options.site("Defaults", inner)._replace(eager=False, place=Place.WHOLE)
+    defaults_site = options.site("Defaults", inner)._replace(eager=False, counted=True)
     defaults = {
         field: compile_option(node, defaults_site.at(field), standalone)
         for field, node in with_text_keys(written.get("Defaults", {})).items()

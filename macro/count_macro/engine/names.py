@@ -13,7 +13,7 @@ from .scope import Render, Scope, constant
 from .selectors import Reference, parse_reference
 from .site import Place, Role, Site
 from .text import Parts, computed, may_be_expression, merged, skeleton, text_parts
-from .values import CONTAINERS, NO_VALUE, OMITTED, Json, Spread, function_name, placed, ref_name
+from .values import CONTAINERS, NO_VALUE, OMITTED, Json, Spread, function_name, placed, ref_name, spliced
 from .variables import compile_expression, compile_selector, needs_variable
 
 __all__ = ["Form", "compile_bare", "compile_get_att", "compile_name", "compile_ref", "naming", "output"]
@@ -33,6 +33,8 @@ def compile_get_att(argument: Json, site: Site) -> Render | None:
     if len(nodes) == 2 and function_name(nodes[1]) and function_name(nodes[1]) != "Fn::Sub":
         return _with_attribute(nodes, site)
     pieces = [_parts(node, site.at("Fn::GetAtt", index)) for index, node in enumerate(_rejoined(nodes))]
+    if None in pieces and len(nodes) == 2 and isinstance(nodes[0], str):
+        return _with_attribute(nodes, site)
     if None in pieces:
         return compile_call("Fn::GetAtt", argument, site)
     parts = merged(part for piece in pieces for part in [".", *(piece or ())])
@@ -95,12 +97,13 @@ def naming(render: Render, site: Site) -> Render:
 
     def resolve(value: Json, scope: Scope) -> Json:
         if isinstance(value, Spread):
-            found = [resolve(item, scope) for item in value]
-            return Spread(name for item in found for name in (item if isinstance(item, Spread) else [item]))
+            return spliced(resolve(item, scope) for item in value)
         if form is Form.DEPENDENCY and (name := ref_name(value)):
             return (
                 OMITTED if name == NO_VALUE else site.run.evaluator.text(value) if name in site.run.parameters else name
             )
+        if function_name(value) in ("Fn::Sub", "Fn::Join") and site.in_loop and not site.foreign:
+            value = site.run.evaluator.text(value)
         if isinstance(value, str) and (found_render := compile_reference(_plain(value), form, site)):
             return found_render(scope)
         return value
@@ -110,7 +113,8 @@ def naming(render: Render, site: Site) -> Render:
 
 def compile_name(parts: Parts, form: Form, site: Site, bound: Collection[str] = ()) -> Render | None:
     """`bound` holds the names of an `Fn::Sub`'s own variables. One that is computed renders as a `Placeholder`."""
-    shape = parse_reference(text := skeleton(parts))
+    text = skeleton(parts)
+    shape = parse_reference(text.strip() if form is Form.SUB else text)
     if all(isinstance(part, str) for part in parts):
         return _compile_known(text, shape, form, site, may_be_ours=True)
 

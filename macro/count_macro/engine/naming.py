@@ -10,7 +10,7 @@ _PIECE = re.compile(r"[A-Za-z0-9]+|\*")
 
 def pascal(key: str) -> str:
     if key.isalnum() and key.isascii():
-        return key[0].upper() + key[1:]
+        return key[0].upper() + key[1:] if key >= "a" else key
     pieces = ["Star" if piece == "*" else piece[0].upper() + piece[1:] for piece in _PIECE.findall(key)]
     name = _join(pieces)
     if key and not (pieces and key.isascii()):

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from .diagnostics import Fault, Path, Reported, shorten
-from .site import Site
+from .site import Place, Role, Site
 from .values import Json, is_record
 
 KINDS = ("In", "Count", "Like")
@@ -20,7 +20,9 @@ class LevelOptions(NamedTuple):
     is_short: bool
 
     def site(self, option: str, site: Site) -> Site:
-        return site.at()._replace(path=self.path if self.is_short else (*self.path, option))
+        return site._replace(
+            path=self.path if self.is_short else (*self.path, option), role=Role.VALUE, place=Place.WHOLE
+        )
 
 
 def read_levels(keyword: str, node: Json, site: Site, section: str | None) -> list[LevelOptions]:
@@ -39,6 +41,14 @@ def read_levels(keyword: str, node: Json, site: Site, section: str | None) -> li
             return levels
         node, site = node["ForEach"], site.at("ForEach")
     return [*levels, LevelOptions(site.path, "In", {"In": node}, True)]
+
+
+def refuse_stray_options(body: dict[str, Json], site: Site, *, is_entry: bool) -> None:
+    """Beside the loop, an option would be copied into the result and do nothing. Items may have a real `Key`."""
+    for option in _OPTIONS if is_entry else ("Where", "Let", "As"):
+        if option in body and option not in ("Count", "ForEach"):
+            cause = f"{option} stands beside the loop, where it has no effect."
+            raise site.at(option).report(Fault(cause, f"Use the long form: ForEach: {{In: ..., {option}: ...}}."))
 
 
 def is_long_form(node: Json) -> bool:

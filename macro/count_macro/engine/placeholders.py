@@ -5,6 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 from .limits import Budget
 
+_FLAT = re.compile(r"\$\{([^${}]*)\}")
 _BRACE = re.compile(r"\$\{|\}")
 
 
@@ -26,6 +27,11 @@ def tokenize(text: str, budget: Budget) -> list[Token]:
     """Splits text into literal runs and placeholders. A `${` that is never closed is literal."""
     if "${" not in text:
         return [text]
+    flat = _FLAT.split(text)
+    if text.count("${") == len(flat) // 2:  # None is nested or unclosed, as in nearly all text.
+        return [
+            Placeholder(part, [part]) if index % 2 else part for index, part in enumerate(flat) if part or index % 2
+        ]
     opened: list[int] = []
     closed: list[tuple[int, int, Placeholder, int]] = []  # Start, end, placeholder and height of the outermost.
     for brace in _BRACE.finditer(text):

@@ -11,7 +11,7 @@ from .keeping import Keep, written_names
 from .lazy import Lazy
 from .loops import Loop, Offer
 from .naming import copy_name
-from .options import LevelOptions, read_levels
+from .options import LevelOptions, read_levels, refuse_stray_options
 from .scope import Copy, Render, Scope, constant, keys_in
 from .site import Level, Role, Site
 from .values import Json, is_record
@@ -109,6 +109,11 @@ class NamedLoop:
         return all(level.source.counts for level in self.levels)
 
     @property
+    def is_waiting(self) -> bool:
+        """Whether planning it now would lead back to a plan that is under way."""
+        return self.plan.busy or self.shape.busy or any(model.is_waiting for model in self.shape.get().models)
+
+    @property
     def names_freely(self) -> bool:
         """Whether a copy's name might not start with the loop's."""
         source = self._option_holder().get("ForEach")
@@ -124,6 +129,8 @@ class NamedLoop:
         site = self.shape.get().site._replace(in_body=True, condition=None)
         if len(self.keywords[0]) == 2:
             properties = {key: value for key, value in self.entry["Properties"].items() if key not in _KEYWORDS}
+            if "Yield" in properties:
+                raise Fault("A loop under Properties copies the resource, and takes no Yield.", "Write the properties.")
             return self.entry | {"Properties": properties}, site
         body, steps = split_body(self.entry, self.keywords[0][0])
         if self.section != "Conditions" and not is_record(body):
@@ -135,11 +142,17 @@ class NamedLoop:
         body, site = self.body
         return compile_own_condition(body, site) if self.section != "Conditions" else None
 
+    def compile(self) -> Callable[[Copy], Json]:
+        """The function that renders each copy, in their order."""
+        return self.site.run.compile_copies(self)
+
     def condition_of(self, copy: Copy) -> str | None:
         if copy.name not in self._conditions:
             if not (condition := self.condition):
                 return None
-            self._conditions[copy.name] = Lazy(copy.name, lambda: condition(copy.scope), self.site.run.trail)
+            self._conditions[copy.name] = Lazy(
+                f"{self.name}.Condition", lambda: condition(copy.scope), self.site.run.trail
+            )
         name = self._conditions[copy.name].get()
         return name if isinstance(name, str) else None
 
@@ -189,9 +202,12 @@ class NamedLoop:
                 "A loop's name cannot hold a placeholder.",
                 f'Give it a plain name, and the pattern to the long form: LogicalId: "{shorten(self.name)}".',
             )
-        # The options can tell that the entry is switched off only by a condition that is the same for all copies.
+        refuse_stray_options(self.entry, self.site, is_entry=True)
+        # The options can rely on the entry's condition only if it is the same for all copies, and no other loop
+        # inherits their values through Like.
         condition = self.entry.get("Condition") if self.section != "Conditions" else None
         is_fixed = isinstance(condition, str) and condition in self.site.run.conditions.plain
+        is_fixed = is_fixed and not self.site.run.mentions(f'"Like":"{self.name}"')
         return Loop(self._options, self.site._replace(condition=constant(condition) if is_fixed else None))
 
     def _plan(self) -> Plan:

@@ -96,7 +96,7 @@ def _compile_written_out(reference: Reference, form: Form, site: Site) -> Render
         raise Fault(f"{shorten(name)} is not looped, so it has no copies.", "Name a loop before the brackets.", near)
     if reference.selectors or name in site.run.parameters or not (loop := section.claimant(name)):
         return None
-    if not loop.plan.busy and not loop.shape.busy and section.resolves(name):
+    if not loop.is_waiting and section.resolves(name):
         return None
 
     def render(scope: Scope) -> Json:
@@ -150,8 +150,6 @@ def _one(loop: "NamedLoop", keys_of: Callable[[Scope], Keys], reference: Referen
         copy = loop.plan.get().by_keys.get(keys)
         if copy is None:
             return missing(_no_copy(loop, _shown(loop, keys, reference)), form, site, scope)
-        if form is Form.DEPENDENCY and not loop.may_exist(copy):
-            return OMITTED
         site.run.budget.spend(len(copy.name))
         return form.build(copy.name, reference.rest)
 
@@ -186,9 +184,9 @@ def _many(loop: "NamedLoop", keys_of: Callable[[Scope], Keys], reference: Refere
 def _listed(loop: "NamedLoop", copy: Copy, own: str | None, reference: Reference, form: Form, site: Site) -> Json:
     """The copy as an item of a list of copies, or None if it is left out."""
     built, condition = form.build(copy.name, reference.rest), loop.condition_of(copy)
-    if condition is None:
+    if condition is None or form is Form.DEPENDENCY:
         return built
-    if form is Form.DEPENDENCY or (site.counted and condition == own):
+    if site.counted and condition == own:
         return built if loop.may_exist(copy) else None
     if site.counted:
         return built if site.run.evaluator.holds(condition) else None

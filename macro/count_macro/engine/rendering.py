@@ -26,7 +26,7 @@ _FUNCTIONS: dict[str, Callable[[Json, Site], Render | None]] = {
     "Fn::Select": functions.compile_select,
     "Fn::Length": functions.compile_length,
     "Fn::FindInMap": functions.compile_find_in_map,
-    "Fn::Contains": functions.compile_contains,
+    "Fn::ToJsonString": functions.compile_to_json,
     "Fn::Base64": lambda argument, site: compile_call("Fn::Base64", argument, site, Role.TEXT),
     "Fn::Split": lambda argument, site: compile_call("Fn::Split", argument, site, Role.TEXT),
 }
@@ -37,6 +37,7 @@ _STRUCTURES: dict[str, Callable[[Json, Site], Render | None]] = {
     "Fn::Or": lambda argument, site: conditions.compile_junction("Fn::Or", argument, site),
     "Fn::Not": conditions.compile_not,
     "Fn::Equals": conditions.compile_equals,
+    "Fn::Contains": conditions.compile_contains,
 }
 
 
@@ -83,11 +84,11 @@ def compile_mapping(
     values: list[tuple[Any, Render, Site]] = []
     keyed: dict[Any, Entries] = {}
     for key, value in node.items():
-        has_placeholder = isinstance(key, str) and ("${" in key or "%d" in key)
-        if not (has_placeholder or key in compiled) and is_inert(value, site):
+        key_may_change = isinstance(key, str) and ("${" in key or "%d" in key or "::" in key)
+        if not (key_may_change or key in compiled) and is_inert(value, site):
             continue
         value_site = site.at(key, role=role)
-        if has_placeholder and (entries := _compile_keyed(key, value, value_site)):
+        if key_may_change and (entries := _compile_keyed(key, value, value_site)):
             keyed[key] = entries
         elif render := compiled[key] if key in compiled else _compile_value(key, value, value_site):
             values.append((key, render, value_site))
@@ -112,7 +113,8 @@ def _compile_value(key: Any, value: Json, site: Site) -> Render | None:
 def _compile_keyed(key: str, value: Json, site: Site) -> Entries | None:
     """An entry whose key has a placeholder; None if the key stays as it is."""
     try:
-        if isinstance(value, dict) and "ForEach" in value and is_loop(value, key, site):
+        functions.refuse_stray_cycle(key, site)
+        if "${" in key and isinstance(value, dict) and "ForEach" in value and is_loop(value, key, site):
             loop = read_deeper_loop(value, site)
             if entries := compile_entry_loop(key, loop):
                 return entries

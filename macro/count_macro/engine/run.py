@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from .compatibility import COUNT, EXPLODE
 from .diagnostics import Fault, Overrun, Path, Report, Unknown, show
@@ -10,23 +11,28 @@ from .entries import compile_copies, compile_entry
 from .evaluation import Evaluator
 from .lazy import Lazy, Trail
 from .limits import Budget, Limits
-from .parameters import PSEUDO, Parameters
-from .planning import NamedLoop
+from .parameters import PSEUDO, Parameters, value_type
+from .planning import NamedLoop, loop_keywords
 from .rendering import compile_mapping, compile_node
 from .scope import Copy, Render
 from .screening import Screen
 from .sections import Section, is_sam
 from .site import Place, Role, Site
-from .tracing import Trace
 from .values import Json, byte_length, json_size, standalone
 
+if TYPE_CHECKING:
+    from .tracing import Trace
+
+_DROPPED = object()
 _LOOPED_SECTIONS = ("Conditions", "Resources", "Outputs")
 
 
 class Run:
     """A fragment without a `Resources` mapping is a snippet. It cannot tell which parameters are secret."""
 
+    # For the stages that the walk itself is built from, which cannot import it.
     compile_mapping = staticmethod(compile_mapping)
+    compile_copies = staticmethod(compile_copies)
 
     def __init__(
         self,
@@ -41,16 +47,18 @@ class Run:
         self.fragment, self.macro_name = fragment, macro_name
         self.is_native = macro_name not in (COUNT, EXPLODE)
         self.is_snippet = not isinstance(fragment.get("Resources"), dict)
-        self.report, self.budget = Report(discreet=self.is_snippet), Budget(limits)
+        self.report, self.budget = Report(self._is_written if self.is_snippet else None), Budget(limits)
         self.trail = Trail(self.budget)
         self._texts = self._admit()
-        self.trace = Trace(fragment) if trace else None
+        self.trace = _new_trace(fragment) if trace else None
         self._holds_resources = self.is_snippet and any(map(_is_resource, fragment.values()))
         template = ({"Resources": fragment} if self._holds_resources else {}) if self.is_snippet else fragment
         if not self.is_snippet:
             declared = template.get("Parameters")
         elif declared is None:
             declared = {name: {} for name in values if name not in PSEUDO}
+        else:  # A preview must not know more than the deployed macro does, which is sent a Number as text.
+            declared = {name: _as_string(declaration) for name, declaration in declared.items()}
         self.parameters = Parameters(declared if isinstance(declared, dict) else {}, values)
         self.mappings: dict[str, Json] = template["Mappings"] if isinstance(template.get("Mappings"), dict) else {}
         self.evaluator = Evaluator(self.parameters, self.mappings, self, self.trail)
@@ -79,6 +87,10 @@ class Run:
     def mentions(self, word: str) -> bool:
         return any(word in text or word == key for texts in self._texts.values() for key, text in texts.items())
 
+    def _is_written(self, text: str) -> bool:
+        """A string that stands in the template is no secret."""
+        return self.mentions(f'"{text}"')
+
     def own_path(self, path: Path) -> Path:
         """A path within the fragment: a snippet of resources is expanded as if it stood under `Resources`."""
         return path[1:] if self._holds_resources and path[:1] == ("Resources",) else path
@@ -99,13 +111,13 @@ class Run:
         if found := self.conditions.find(name):
             return self._renderer(found[0])(found[1])
         for loop in self.conditions.loops.values():
-            if name.startswith(loop.name) and loop.plan.busy:
+            if name.startswith(loop.name) and loop.is_waiting:
                 loop.plan.get()  # Raises, and shows the cycle.
         near = (name, [*self.conditions.plain, *self.conditions.copies])
         raise Unknown(f"There is no condition named {show(name)}.", "For an expression, write !Ref before it.", near)
 
     def expand(self) -> Json:
-        for section in self.sections.values():
+        for section in filter(lambda section: section.entries, self.sections.values()):
             with self._at(section.name):
                 section.check_quota()
             for loop in section.loops.values():
@@ -166,7 +178,7 @@ class Run:
         if self._holds_resources:
             return self._expand_section(self.resources)
         with self._at():
-            if _is_resource(self.fragment) and not self.fragment.keys().isdisjoint(("Count", "ForEach")):
+            if _is_resource(self.fragment) and loop_keywords("Resources", self.fragment):
                 raise Fault("A snippet inside a resource cannot copy it.", "Move Fn::Transform up to Resources.")
             return standalone(self.site().renderer(self.fragment)((None,))) if self.is_native else self.fragment
         return None
@@ -195,7 +207,7 @@ class Run:
 
     def _renderer(self, loop: NamedLoop) -> Callable[[Copy], Json]:
         if loop not in self._renderers:
-            self._renderers[loop] = Lazy(loop.name, lambda: compile_copies(loop), self.trail)
+            self._renderers[loop] = Lazy(loop.name, loop.compile, self.trail)
         return self._renderers[loop].get()
 
     def _add_copies(self, loop: NamedLoop, result: dict[str, Json]) -> None:
@@ -223,7 +235,14 @@ class Run:
                 )
 
 
-_DROPPED = object()
+def _new_trace(fragment: Json) -> "Trace":
+    from .tracing import Trace  # Only the command line needs it, and every cold start would compile it.
+
+    return Trace(fragment)
+
+
+def _as_string(declaration: Json) -> Json:
+    return declaration | {"Type": "String"} if value_type(declaration) == "Number" else declaration
 
 
 def _is_resource(node: Json) -> bool:

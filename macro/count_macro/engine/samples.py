@@ -3,10 +3,12 @@
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
-from .compatibility import count_items, count_replacer, explode_replacer, sample_keyword
+from .compatibility import sample_keyword
 from .diagnostics import Fault, Path, shorten, show, show_all
+from .entries import compile_entry
 from .items import sorted_entries
 from .planning import NamedLoop, Plan, compile_own_condition
+from .replacing import count_items, count_replacer, explode_replacer
 from .scope import Copy
 from .site import Level, Site, Source
 from .values import Json, json_size, scalar_text, with_text_keys
@@ -29,12 +31,25 @@ class SampleLoop(NamedLoop):
         """The one level has no variable, so nothing pairs with it."""
         return (Level("", 0, Source(None, counts=False, literal=False)),)
 
+    @property
+    def is_waiting(self) -> bool:
+        return self.plan.busy
+
     def body_of(self, copy: Copy) -> Json:
         if copy.name not in self._bodies:
             body = {key: value for key, value in self.entry.items() if key != self._keyword}
             self.site.run.budget.spend(json_size(body))
             self._bodies[copy.name] = self._replace(body, copy, ())
         return self._bodies[copy.name]
+
+    def compile(self) -> Callable[[Copy], Json]:
+        return self._render
+
+    def _render(self, copy: Copy) -> Json:
+        body = self.body_of(copy)
+        self.site.run.budget.spend(len(copy.name) + 4)
+        render = compile_entry(body, self.site) if self.site.run.is_native else None
+        return render(copy.scope) if render else body
 
     def condition_of(self, copy: Copy) -> str | None:
         condition = compile_own_condition(self.body_of(copy), self.site) if self.section != "Conditions" else None

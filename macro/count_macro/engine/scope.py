@@ -31,8 +31,7 @@ class Item:
     `text` is the value where that is text which can go into any string as it is: the case that must be fast.
     """
 
-    given_key: Lazy[str] | None = None
-    defaults: dict[str, Lazy[Json]] | None = None
+    __slots__ = ("batch", "defaults", "given_key", "index", "key", "text", "value")
 
     def __init__(self, value: Json, key: str | None, index: int, batch: Batch, text: str = "") -> None:
         self.value = value
@@ -40,9 +39,15 @@ class Item:
         self.index = index
         self.batch = batch
         self.text = text
+        self.given_key: Lazy[str] | None = None
+        self.defaults: dict[str, Lazy[Json]] | None = None
 
     def final_key(self) -> str:
         return self.given_key.get() if self.given_key else self.key or self.natural_key()
+
+    def key_so_far(self) -> str:
+        """`Key` may be computed from the key that the item has without it."""
+        return self.natural_key() if self.given_key and self.given_key.busy else self.final_key()
 
     def natural_key(self) -> str:
         """The key that the item has without the `Key` option."""
@@ -62,12 +67,13 @@ class Item:
 class Copy:
     """One entry of the result. An entry that is no loop is a copy without keys."""
 
-    dropped = False
+    __slots__ = ("dropped", "keys", "name", "slots")
 
     def __init__(self, name: str, keys: tuple[str, ...] = (), slots: Scope = ()) -> None:
         self.name = name
         self.keys = keys
         self.slots = slots
+        self.dropped = False
 
     @property
     def scope(self) -> Scope:
@@ -76,7 +82,8 @@ class Copy:
 
 def keys_in(scope: Scope, slots: list[int]) -> tuple[str, ...]:
     if len(slots) == 1:
-        return (scope[slots[0]].final_key(),)
+        item = scope[slots[0]]
+        return (item.key if item.key and not item.given_key else item.final_key(),)
     return tuple([scope[slot].final_key() for slot in slots])
 
 

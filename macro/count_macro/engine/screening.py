@@ -10,7 +10,8 @@ from .values import Json
 
 # A search for a pattern that starts with fixed text is ten times as fast as one for alternatives.
 _MOST_SEPARATE_SEARCHES = 10
-_SELECTOR_ENDS = (r'\)[".]', r'\][".]')  # On a name that is not looped, a selector is an error.
+# The end of a selector, which is an error on a name that is not looped, and a placeholder that starts with a space.
+_SUSPECT = (r'\)[".]', r'\][".]', r"\$\{ ")
 
 
 class Screen:
@@ -23,7 +24,7 @@ class Screen:
             patterns = ['["{](?:' + "|".join(name + end for name, end in names) + ")"]
         else:
             patterns = [f'{name}(?<=["{{]{name}){end}' for name, end in names]
-        patterns += ["Each", *(_SELECTOR_ENDS if loops else ())]  # Each is also in ForEach.
+        patterns += ["Each", *(_SUSPECT if loops else ())]  # Each is also in ForEach.
         self._searches = [re.compile(pattern).search for pattern in patterns]
 
     def may_change(self, text: str) -> bool:

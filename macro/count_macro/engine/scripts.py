@@ -9,7 +9,9 @@ _GAP = r"(?:\s|\\\r?\n)"
 _QUOTE = r"""(?:\\?["'])?"""
 _LONG_FLAG = re.compile(rf"(?<![\w-])--resource{_QUOTE}(?:{_GAP}+|=){_QUOTE}\Z")
 _SHORT_FLAG = re.compile(rf"""(?<![^\s"'])-r{_QUOTE}{_GAP}+{_QUOTE}\Z""")
-_COMMAND_END = re.compile(r"(?<![\\^`])(?<![\\^`]\r)\n|[;|]|&&")
+_LINE_END = re.compile(r"(?<![\\^`])(?<![\\^`]\r)\n")  # Not after a shell's sign for a continued line.
+_ENCLOSED = re.compile(r""""[^"]*"|'[^']*'|\$\([^()]*\)""")
+_COMMAND_END = re.compile(r"[;|]|&&")
 _CFN_COMMAND = re.compile(r"(?<![\w-])cfn-[a-z]")
 _WORD_END = re.compile(r"""["']?(?:\Z|[\s;&|<>)`,\]\\])""")
 _SECTION = re.compile(r"(?<!\w)Resources\.\Z")
@@ -36,7 +38,11 @@ def _means_resource(script: str, start: int, end: int) -> bool:
     if _LONG_FLAG.search(script, flag_start, start):
         return True
     flag = _SHORT_FLAG.search(script, flag_start, start)
-    return bool(flag and _CFN_COMMAND.search(_COMMAND_END.split(script[max(0, start - _REACH) : flag.start()])[-1]))
+    if flag is None:
+        return False
+    line = _LINE_END.split(script[max(0, start - _REACH) : flag.start()])[-1]
+    line = _ENCLOSED.sub(lambda enclosed: _COMMAND_END.sub(" ", enclosed[0]), line)
+    return bool(_CFN_COMMAND.search(_COMMAND_END.split(line)[-1]))
 
 
 def surroundings(delimiter: str, items: list[Json], name: str) -> dict[int, tuple[str, str]]:

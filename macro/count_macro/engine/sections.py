@@ -8,7 +8,6 @@ from .compatibility import sample_keyword
 from .diagnostics import Fault, Overrun, shorten, show, show_all
 from .naming import check_name
 from .planning import NamedLoop, loop_keywords
-from .samples import SampleLoop
 from .scope import Copy
 from .values import Json
 
@@ -31,6 +30,8 @@ class Section:
             if not isinstance(key, str) or key.startswith("Fn::"):
                 self._open_names += _open_names(key, entry)
             elif sample_keyword(run.macro_name, name, entry):
+                from .samples import SampleLoop  # Few templates need it, and every cold start would compile it.
+
                 self.loops[key] = SampleLoop(key, entry, run.site(name, key))
             elif run.is_native and loop_keywords(name, entry):
                 self.loops[key] = NamedLoop(key, entry, run.site(name, key))
@@ -76,7 +77,7 @@ class Section:
         """The copy with this name. It plans only the loops that could make it."""
         if name not in self.copies:
             for loop in sorted([*self._prefixes(name), *self._free], key=lambda loop: not name.startswith(loop.name)):
-                if name not in self.copies and not (loop.plan.busy or loop.shape.busy):
+                if name not in self.copies and not loop.is_waiting:
                     loop.plan.get()
         return self.copies.get(name)
 

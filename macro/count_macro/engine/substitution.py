@@ -90,12 +90,13 @@ def _parts(tokens: list[Token | Render], bound: Collection[str], site: Site) -> 
         elif token.escaped:
             first, *others = token.tokens
             yield from ("${!", *_parts([str(first)[1:], *others], bound, site), "}")
-        elif token.text in bound or site.run.is_ordinary(token.text):
+        elif site.run.is_ordinary(token.text):
             yield _Variable(token.text)
         else:
             is_computed = len(token.tokens) > 1
             inner = name_parts(token.tokens, site._replace(eager=site.in_loop) if is_computed else site)
-            render = compile_name(inner, Form.SUB, site, bound)
+            is_bound = token.text in bound and inner == [token.text]
+            render = None if is_bound else compile_name(inner, Form.SUB, site, bound)
             yield Replaced(token.text, _in_text(render, site), site) if render else _Variable(skeleton(inner))
 
 
@@ -143,8 +144,11 @@ def _inline_name(value: Json) -> str | None:
 
 
 def _bind(value: Json, own: dict[str, Json], source: str, site: Site) -> _Variable:
+    def is_taken(name: str) -> bool:
+        return site.run.defines(name) or site.run.is_resource(name)
+
     names = (f"Var{number}" for number in count(len(own) + 1))
-    name = next(name for name in names if name not in own and name not in source and not site.run.defines(name))
+    name = next(name for name in names if name not in own and name not in source and not is_taken(name))
     site.run.budget.spend(2 * len(name) + 16)
     own[name] = value
     return _Variable(name)

@@ -56,14 +56,19 @@ def text_parts(text: str, site: Site) -> Parts:
 def marked_tokens(text: str, site: Site) -> list[Token | Render]:
     """The tokens of a string, with `%d` and the resource's own name cut out of the literal ones."""
     tokens, loop = tokenize(text, site.run.budget), site.loop
-    if loop is None or not site.in_body:
+    if loop is None:
         return list(tokens)
-    if loop.numbered and "%d" in text:
+    if site.in_body and loop.numbered and "%d" in text:
         check_percent(text, site.path)
     if loop.section != "Resources" or loop.name not in text:
         return list(tokens)
     marked: list[Token | Render] = []
     positions, start = own_name_positions(text, loop.name, site.around)[::-1], 0
+    if positions and not site.in_body:
+        raise Fault(
+            f"This script names {shorten(loop.name)}, but a loop's options are computed before its copies are named.",
+            "Move the script into the resource, where the name follows the copy.",
+        )
     for token in tokens:
         end = start + (len(token) if isinstance(token, str) else len(token.text) + 3)
         while positions and positions[-1] < end:
@@ -90,7 +95,8 @@ def literal_parts(text: str, site: Site) -> Parts:
             raise Fault(f"The placeholder ${{{unclosed[1]} is never closed.", "Add the }.")
     if not ("%d" in text and site.in_body and site.loop and site.loop.numbered):
         return [text]
-    return [part for piece in text.split("%d") for part in (copy_number, piece)][1:]
+    parts: Parts = [part for piece in text.split("%d") for part in (copy_number, piece)]
+    return parts[1:]
 
 
 def name_parts(tokens: list[Token], site: Site) -> Parts:
@@ -117,7 +123,7 @@ def _parts(tokens: list[Token | Render], site: Site, left: list[str]) -> Iterato
         elif render := _placeholder(skeleton(inner), site):
             yield render
         else:
-            left += [token.text] if token.text in site.run.parameters else []
+            left += [token.text] if token.text in site.run.parameters and token.text not in site.foreign else []
             yield "${" + skeleton(inner) + "}"
 
 
@@ -169,10 +175,14 @@ def computed(parts: Parts, site: Site, compile_filled: Callable[[str, tuple[str,
     def render(scope: Scope) -> Json:
         values = tuple(hole(scope) for hole in holes)
         spend(BYTES_PER_CHARACTER * sum(map(len, values)))
-        if values not in known:
-            spend(_COMPILE_COST)
-            known[values] = compile_filled(fill(shape, iter(values)), values)
-        return known[values](scope)
+        try:
+            if values not in known:
+                spend(_COMPILE_COST)
+                known[values] = compile_filled(fill(shape, iter(values)), values)
+            return known[values](scope)
+        except Fault as fault:
+            fault.is_sensitive = True
+            raise
 
     return render
 

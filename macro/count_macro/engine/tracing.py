@@ -3,7 +3,7 @@
 from typing import Any
 
 from .diagnostics import Path
-from .values import CONTAINERS, Json
+from .values import CONTAINERS, Json, spliced
 
 
 class Trace:
@@ -12,7 +12,6 @@ class Trace:
     def __init__(self, source: Json) -> None:
         self._containers: dict[int, Path] = {}
         self._children: dict[tuple[int, Any], Path] = {}
-        self._lengths: dict[int, int] = {}
         self._alive: list[Json] = [source]
         pending: list[tuple[Json, Path]] = [(source, ())]
         while pending:
@@ -26,11 +25,11 @@ class Trace:
         self._alive.append(container)
         self._children[id(container), step] = path
 
-    def note_items(self, items: list[Json], path: Path) -> None:
-        """For the items that were added since the last call."""
-        for index in range(self._lengths.get(id(items), 0), len(items)):
-            self.note(items, index, path)
-            self._lengths[id(items)] = index + 1
+    def note_items(self, items: list[Json], rendered: list[Json], path: Path) -> None:
+        """`items` is what splicing made of `rendered`, which has one value for each item of the source."""
+        sources = (source for source, value in enumerate(rendered) for _ in spliced([value]))
+        for index, source in enumerate(sources):
+            self.note(items, index, (*path, source))
 
     def note_made(self, value: Json, path: Path) -> Json:
         if isinstance(value, CONTAINERS):

@@ -7,7 +7,6 @@ from .compatibility import COUNT, EXPLODE
 from .diagnostics import Diagnostic, ExpansionError, Path
 from .limits import Limits
 from .run import Run
-from .tracing import Trace
 from .values import Json
 
 MACRO_NAME = "CountMacro"
@@ -67,7 +66,7 @@ class Expansion:
     def source_path(self, path: Path) -> Path:
         """Where a place in the result was written. It may go deeper than the source does."""
         for run, start, result in reversed(self._runs):
-            trace: Trace | None = run.trace
+            trace = run.trace
             if trace and path[: len(start)] == start:
                 path = start + run.own_path(trace.source_path(result, tuple(path[len(start) :])))
         return path

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 from typing import Any, Final, TypeAlias
 
 from .diagnostics import Fault, Unknown, show
@@ -33,6 +34,7 @@ class Omitted:
 
 
 OMITTED: Final = Omitted()
+UNFINISHED: Final = frozenset((Spread, Pieces, Omitted))  # What a container must deal with; never in a result.
 
 
 def no_value() -> Json:
@@ -68,9 +70,19 @@ def placed(value: Json) -> Json:
 
 def standalone(rendered: Json) -> Json:
     """The reverse of `placed`, for where nothing can be spliced or left out."""
-    if rendered is OMITTED:
-        return no_value()
-    return list(rendered) if isinstance(rendered, Spread) else rendered
+    if type(rendered) not in UNFINISHED:
+        return rendered
+    return no_value() if rendered is OMITTED else list(rendered)
+
+
+def spliced(rendered: Iterable[Json]) -> Spread:
+    items = Spread()
+    for value in rendered:
+        if type(value) not in UNFINISHED:
+            items.append(value)
+        elif value is not OMITTED:
+            items += value
+    return items
 
 
 def scalar_text(value: Json) -> str:

@@ -32,7 +32,7 @@ _ON_NUMBERS: dict[str, Callable[[int, int], int]] = {
     ">=": operator.ge,
 }
 _MACRO_SHAPE = re.compile(rf"{DEFAULT_VARIABLE}|::(?:{'|'.join(_FACT_NAMES)})|\|")
-_LEADING = re.compile(r"\s*(?:[(0-9]|(\w+))")
+_LEADING = re.compile(r"\s*(?:[(0-9'-]|(\w+))")
 
 
 def compile_expression(text: str, site: Site) -> Render | None:
@@ -233,7 +233,7 @@ def _compile_fact(name: Name, site: Site) -> Render:
         return lambda scope: scope[0].name
     if name.fact not in _FACTS:
         raise Fault(f"{written} does not exist.", f"Use {', '.join(_FACT_NAMES)}.", (str(name.fact), _FACT_NAMES))
-    fact = Item.natural_key if name.fact == "Key" and slot == site.raw_slot else _FACTS[name.fact]
+    fact = Item.key_so_far if name.fact == "Key" and slot == site.raw_slot else _FACTS[name.fact]
     return lambda scope: fact(scope[slot])
 
 
@@ -261,7 +261,7 @@ def _follow(value: Json, name: Name, start: int, site: Site, defaults: Iterable[
             continue
         present = with_text_keys(value) if isinstance(value, dict) else {}
         if field not in present:
-            raise _no_field(value, name, depth, [*present, *(() if depth else defaults)])
+            raise _no_field(value, name, depth, list(dict.fromkeys([*present, *(() if depth else defaults)])))
         value = present[field]
     return value
 
