@@ -1,11 +1,14 @@
 """What `count_macro.expand` does beyond the handler."""
 
 import pickle
+import re
+from pathlib import Path
 
 import pytest
 from botocore.loaders import Loader
 
 from count_macro import ExpansionError, expand
+from tests.language.support import load
 
 
 def queues(source, **sections):
@@ -53,3 +56,19 @@ def test_snippets_are_expanded_as_the_deployed_macro_would():
     properties = {"Fn::Transform": {"Name": "CountMacro"}, "V": {"ForEach": {"Ref": "N"}, "Yield": {"Ref": "Each"}}}
     template = {"Parameters": {"N": {"Type": "Number"}}, "Resources": {"Q": {"Type": "T", "Properties": properties}}}
     assert expand(template, {"N": 2})["Resources"]["Q"]["Properties"] == {"V": ["2"]}
+
+
+def code_blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (Path(__file__).parent.parent / page).read_text("utf-8"), re.DOTALL)
+
+
+def test_the_examples_in_the_library_page_run():
+    blocks = code_blocks("docs/library.md", "python")
+    assert blocks
+    for block in blocks:
+        exec(block, {})
+
+
+def test_the_readme_shows_the_real_result():
+    before, after, *_ = map(load, code_blocks("README.md", "yaml"))
+    assert expand(before) == after
