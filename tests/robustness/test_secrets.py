@@ -6,20 +6,19 @@ import json
 from tests.language.support import invoke
 from tests.robustness.mutation import EVENTS, slots
 
-SECRET = "hunter2"
+SECRET = "opensesame"
 
 
 def shown(event):
     reply, log = invoke(event)
-    is_snippet = "Resources" not in event["fragment"]  # It cannot know, so it puts the value where it is told to.
+    # A snippet cannot know what is secret, so its result holds what it was told to put there.
+    is_snippet = not isinstance(event["fragment"].get("Resources"), dict)
     return (json.dumps(reply.get("errorMessage") if is_snippet else reply) + log).lower()
 
 
 def test_a_secret_in_place_of_every_loop_option_and_value():
     tried = 0
     for original in EVENTS[::3]:
-        if SECRET in json.dumps(original["fragment"]):
-            continue
         for position in range(len(list(slots(original["fragment"])))):
             for use in ({"Ref": "Hidden"}, "${Hidden | upper}"):
                 event = copy.deepcopy(original)
@@ -33,3 +32,8 @@ def test_a_secret_in_place_of_every_loop_option_and_value():
                 assert SECRET not in shown(event), event
                 tried += 1
     assert tried > 1000
+
+
+def test_the_same_value_is_shown_when_it_is_no_secret():
+    fragment = {"Parameters": {"Open": {"Type": "String"}}, "Resources": {"Q": {"Type": "T", "Count": {"Ref": "Open"}}}}
+    assert SECRET in shown({"requestId": "r", "fragment": fragment, "templateParameterValues": {"Open": SECRET}})

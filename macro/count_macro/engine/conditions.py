@@ -11,6 +11,7 @@ from .values import CONTAINERS, OMITTED, Json, Spread, function_name, json_size,
 from .variables import names_variable
 
 _MOST_OPERANDS = 10
+_DECISION_COST = 40  # Deciding takes about as long as rendering this many bytes.
 _CONDITION_NAME = re.compile(r"[\w&]+")
 _NEARLY_TRUTH = ("true", "false", "yes", "no", "0", "1")
 _TRUTH = {"true": True, "false": False}
@@ -48,6 +49,7 @@ def compile_if(argument: Json, site: Site) -> Render | None:
         if isinstance(outcome, bool) and may_decide:
             index = 0 if outcome else 1
             site.run.budget.spare(unused[index])
+            site.run.budget.spend(_DECISION_COST)
             branch = chosen[index]
             value = branch(scope)[0] if branch else argument[index + 1]
             return OMITTED if ref_name(value) and placed(value) is OMITTED else value

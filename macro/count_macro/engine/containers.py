@@ -78,10 +78,10 @@ def compile_list(node: list[Json], site: Site, around: dict[int, tuple[str, str]
             children.append((index, item_render, item_site))
     if not children:
         return None
-    is_read, trace = site.place is Place.CONSUMED, site.run.trace
+    base, is_read, trace = list(node), site.place is Place.CONSUMED, site.run.trace
 
     def render(scope: Scope) -> Json:
-        result, failure, is_ragged = list(node), None, False
+        result, failure, is_ragged = base.copy(), None, False
         for index, child, child_site in children:
             try:
                 result[index] = value = child(scope)
@@ -131,8 +131,14 @@ def compile_call(name: str, argument: Json, site: Site, role: Role = Role.VALUE)
     if isinstance(argument, list):
         children = [child(node, site.at(name, index, role=role)) for index, node in enumerate(argument)]
         return call(name, argument, children)
-    render = site.at(name, role=role).compile(argument)
-    return render and (lambda scope: {name: standalone(render(scope))})
+    return wrapping(name, site.at(name, role=role).compile(argument))
+
+
+def wrapping(name: str, render: Render | None) -> Render | None:
+    """A function with one argument."""
+    if render is None:
+        return None
+    return lambda scope: {name: standalone(value) if type(value := render(scope)) in UNFINISHED else value}
 
 
 def call(name: str, nodes: list[Json], children: Sequence[Child]) -> Render | None:

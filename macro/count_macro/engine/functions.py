@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from .containers import Child, arguments, call, child, compile_call, compile_list
+from .containers import Child, arguments, call, child, compile_call, compile_list, wrapping
 from .diagnostics import Fault, Unknown, shorten
 from .evaluation import out_of_range
 from .items import compile_source
@@ -39,8 +39,7 @@ def compile_find_in_map(argument: Json, site: Site) -> Render | None:
 
 def compile_to_json(argument: Json, site: Site) -> Render | None:
     """A list here is the data itself, not arguments, so it splices."""
-    render = site.at("Fn::ToJsonString").compile(argument)
-    return render and (lambda scope: {"Fn::ToJsonString": standalone(render(scope))})
+    return wrapping("Fn::ToJsonString", site.at("Fn::ToJsonString").compile(argument))
 
 
 def _presence(site: Site) -> Callable[[Spread], list[Json]]:

@@ -108,39 +108,47 @@ def sorted_entries(mapping: dict[str, Json]) -> list[Entry]:
 def compile_batch(options: LevelOptions, site: Site) -> Callable[[Scope], Batch]:
     """Makes all the items of a `Count` or `In` level. `site` has the outer variables only."""
     source_site = options.site(options.kind, site)
-    node, parameters, visit = options.written[options.kind], site.run.parameters, site.run.budget.visit
-    if options.kind == "In":
-        source = compile_source(node, source_site)
+    node, parameters = options.written[options.kind], site.run.parameters
+    fill = _compile_listed(node, source_site) if options.kind == "In" else _compile_counted(options, source_site)
 
-        def listed(scope: Scope) -> Batch:
-            mark = len(parameters.reads)
-            entries = source(scope)
-            visit(len(entries))
-            batch = Batch(parameters.read_since(mark))
-            batch.items = [
-                Item(value, key, index, batch, _simple_text(value)) for index, (key, value) in enumerate(entries)
-            ]
-            return batch
-
-        return source_site.reading(listed, lambda batch: batch)
-    refuse_bare_name(node, source_site)
-    count = compile_option(node, option_site(source_site), lambda value: _count(value, site))
-    first = constant(1)
-    if "Start" in options.written:
-        start_site = option_site(options.site("Start", site))
-        first = compile_option(
-            options.written["Start"], start_site, lambda value: site.run.evaluator.whole(value, "Start")
-        )
-
-    def counted(scope: Scope) -> Batch:
-        mark = len(parameters.reads)
-        total, start = count(scope), first(scope)
-        visit(total)
-        batch = Batch(parameters.read_since(mark), start)
-        batch.items = [Item(n, text := str(n), n - start, batch, text) for n in range(start, start + total)]
+    def make(scope: Scope) -> Batch:
+        mark, batch = len(parameters.reads), Batch()
+        try:
+            fill(batch, scope)
+        except Fault as fault:
+            raise source_site.report(fault, scope) from None
+        batch.parameters = parameters.read_since(mark)
         return batch
 
-    return source_site.reading(counted, lambda batch: batch)
+    return make
+
+
+def _compile_listed(node: Json, site: Site) -> Callable[[Batch, Scope], None]:
+    source = compile_source(node, site)
+
+    def fill(batch: Batch, scope: Scope) -> None:
+        entries = source(scope)
+        site.run.budget.visit(len(entries))
+        batch.items = [Item(value, key, n, batch, _simple_text(value)) for n, (key, value) in enumerate(entries)]
+
+    return fill
+
+
+def _compile_counted(options: LevelOptions, site: Site) -> Callable[[Batch, Scope], None]:
+    refuse_bare_name(options.written["Count"], site)
+    count = compile_option(options.written["Count"], option_site(site), lambda value: _count(value, site))
+    first, whole = constant(1), site.run.evaluator.whole
+    if "Start" in options.written:
+        start_site = option_site(options.site("Start", site))
+        first = compile_option(options.written["Start"], start_site, lambda value: whole(value, "Start"))
+
+    def fill(batch: Batch, scope: Scope) -> None:
+        total, start = count(scope), first(scope)
+        site.run.budget.visit(total)
+        batch.start = start
+        batch.items = [Item(n, text := str(n), n - start, batch, text) for n in range(start, start + total)]
+
+    return fill
 
 
 def _simple_text(value: Json) -> str:

@@ -180,7 +180,7 @@ def _compile_items(options: LevelOptions, outer: Site) -> Step:
         batch = make(scope)
         if offers is not None:
             offers.append(Offer(tuple(scope[level.slot] for level in outer.levels), batch))
-        return ((*scope, item) for item in batch.items if item.value is not SKIPPED)
+        return (scope + (item,) for item in batch.items if item.value is not SKIPPED)
 
     return extend
 

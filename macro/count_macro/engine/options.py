@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from .diagnostics import Fault, Path, Reported, shorten
-from .site import Place, Role, Site
+from .site import Site
 from .values import Json, is_record
 
 KINDS = ("In", "Count", "Like")
@@ -20,9 +20,7 @@ class LevelOptions(NamedTuple):
     is_short: bool
 
     def site(self, option: str, site: Site) -> Site:
-        return site._replace(
-            path=self.path if self.is_short else (*self.path, option), role=Role.VALUE, place=Place.WHOLE
-        )
+        return site.moved(self.path if self.is_short else (*self.path, option))
 
 
 def read_levels(keyword: str, node: Json, site: Site, section: str | None) -> list[LevelOptions]:

@@ -160,7 +160,7 @@ def _many(loop: "NamedLoop", keys_of: Callable[[Scope], Keys], reference: Refere
     if form is Form.SUB:
         name = shorten(loop.name)
         raise Fault(f"{name}(*) is a list, and text is needed here.", f'Use Fn::Join: !Join [",", !Ref {name}(*)].')
-    known: dict[tuple[Keys, str | None], tuple[Spread, int]] = {}
+    known = site.run.listings.setdefault((loop, form, reference.rest, site.counted), {})
 
     def render(scope: Scope) -> Json:
         keys, own = keys_of(scope), site.condition(scope) if site.condition else None

@@ -18,7 +18,7 @@ from .scope import Copy, Render
 from .screening import Screen
 from .sections import Section, is_sam
 from .site import Place, Role, Site
-from .values import Json, byte_length, json_size, standalone
+from .values import Json, Spread, byte_length, json_size, standalone
 
 if TYPE_CHECKING:
     from .tracing import Trace
@@ -67,6 +67,8 @@ class Run:
         self.resources, self.conditions = self.sections["Resources"], self.sections["Conditions"]
         self.has_named_loops = bool(self.resources.loops or self.conditions.loops)
         self.deeper_loops = 0
+        # What many places ask for: compiled expressions, and lists of copies with their sizes.
+        self.listings: dict[object, dict[object, tuple[Spread, int]]] = {}
         self.expressions: dict[object, tuple[Render | None, object]] = {}
         self._renderers: dict[NamedLoop, Lazy[Callable[[Copy], Json]]] = {}
         self._charges: dict[tuple[str, str], int] = {}
@@ -90,6 +92,9 @@ class Run:
     def _is_written(self, text: str) -> bool:
         """A string that stands in the template is no secret."""
         return self.mentions(f'"{text}"')
+
+    def size_of(self, loop: NamedLoop) -> int:
+        return json_size(loop.entry) if self.is_snippet else byte_length(self._texts[loop.section][loop.name])
 
     def own_path(self, path: Path) -> Path:
         """A path within the fragment: a snippet of resources is expanded as if it stood under `Resources`."""

@@ -19,10 +19,9 @@ Render: TypeAlias = Callable[[Scope], Json]
 class Batch:
     """All the items of one run of a level, before `Where`, and the parameters that they came from."""
 
-    def __init__(self, parameters: tuple[str, ...], start: int | None = None) -> None:
-        self.parameters = parameters
-        self.start = start
-        self.items: list[Item] = []
+    items: "list[Item]"
+    parameters: tuple[str, ...] = ()
+    start: int | None = None  # Only a count has one.
 
 
 class Item:

@@ -73,7 +73,10 @@ class Site(NamedTuple):
 
     def at(self, *steps: str | int, role: Role = Role.VALUE, place: Place = Place.WHOLE) -> "Site":
         # `_replace` would take four times as long, and this runs for every node.
-        return tuple.__new__(Site, (self.path + steps, role, place, ("", "")) + self[4:])  # noqa: RUF005
+        return tuple.__new__(Site, (self.path + steps, role, place, ("", "")) + self[4:])
+
+    def moved(self, path: Path) -> "Site":
+        return tuple.__new__(Site, (path, Role.VALUE, Place.WHOLE, ("", "")) + self[4:])
 
     def compile(self, node: Json) -> Render | None:
         """None means that the node stays as it is."""

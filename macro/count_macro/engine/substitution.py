@@ -12,7 +12,7 @@ from .names import Form, compile_name
 from .placeholders import Placeholder, Token
 from .scope import Render, Scope
 from .site import Role, Site
-from .text import Replaced, holes_in, literal_parts, marked_tokens, name_parts, skeleton
+from .text import Replaced, holes_in, literal_parts, marked_tokens, merged, name_parts, skeleton
 from .values import OMITTED, Json, function_name, no_value, ref_name, scalar_text
 
 _SIMPLE_ESCAPES = re.compile(r"(?:[^$]|\$(?!\{)|\$\{[^${}]*\})*+")
@@ -40,18 +40,18 @@ def compile_sub(argument: Json, site: Site) -> Render | None:
         return compile_call("Fn::Sub", argument, site)
     parts = list(_parts(marked_tokens(text, site), variables or (), site))
     render_variables = variables and _compile_variables(variables, site)
-    holes = holes_in(parts)
-    if not holes:
+    if not any(map(callable, parts)):
         return render_variables and (lambda scope: {"Fn::Sub": [text, render_variables(scope)]})
     replaces = any(isinstance(part, Replaced) for part in parts)
     stays = not replaces or any(isinstance(part, _Variable) for part in parts)
-    literals: list[Any] = [_written(part, stays) for part in parts]
+    written: list[Any] = merged(_written(part, stays) for part in parts)
+    holes = holes_in(written)
     # Next to a `$`, even harmless text could complete a `${`.
-    is_simple = variables is None and not any(part.endswith("$") for part in literals)
+    is_simple = variables is None and not any(isinstance(part, str) and part.endswith("$") for part in written)
     budget = site.run.budget
 
     def render(scope: Scope) -> Json:
-        values, simple, size = literals.copy(), is_simple, 0
+        values, simple, size = written.copy(), is_simple, 0
         for index, slot, hole in holes:
             values[index] = value = (slot and scope[slot].text) or hole(scope)
             if type(value) is str and "$" not in value:
@@ -63,15 +63,16 @@ def compile_sub(argument: Json, site: Site) -> Render | None:
         if simple:
             return {"Fn::Sub": "".join(values)} if stays else "".join(values)
         own = dict((render_variables(scope) if render_variables else variables) or {})
-        return _assemble(list(_pieces(parts, values, own, text, site)), own, replaces, text, site)
+        pieces = _pieces(parts, (values[index] for index, _, _ in holes), own, text, site)
+        return _assemble(list(pieces), own, replaces, text, site)
 
     return render
 
 
-def _written(part: _Part, stays: bool) -> str:
+def _written(part: _Part, stays: bool) -> str | Render:
     if isinstance(part, str):
         return part if stays else part.replace("${!", "${")
-    return "${" + part.name + "}" if isinstance(part, _Variable) else ""
+    return "${" + part.name + "}" if isinstance(part, _Variable) else part
 
 
 def _compile_variables(variables: dict[str, Json], site: Site) -> Render | None:
@@ -119,14 +120,15 @@ def _in_text(render: Render, site: Site) -> Render:
 
 
 def _pieces(
-    parts: list[_Part], values: list[Json], own: dict[str, Json], source: str, site: Site
+    parts: list[_Part], values: Iterator[Json], own: dict[str, Json], source: str, site: Site
 ) -> Iterator[_Text | _Variable]:
     """Adds to `own` the intrinsics that cannot be written between braces."""
-    for part, value in zip(parts, values, strict=True):
+    for part in parts:
+        value = next(values) if callable(part) else part
         if isinstance(part, str):
             yield _Text(part.replace("${!", "${"), False)
-        elif isinstance(part, _Variable) or isinstance(value, _Variable):
-            yield part if isinstance(part, _Variable) else value
+        elif isinstance(value, _Variable):
+            yield value
         elif isinstance(value, str):
             yield _Text(value, True)
         elif (name := _inline_name(value)) and name not in own:
