@@ -2,6 +2,6 @@
 
 from .engine.diagnostics import Diagnostic, ExpansionError
 from .engine.limits import Limits
-from .engine.transforms import expand
+from .library import expand
 
 __all__ = ["Diagnostic", "ExpansionError", "Limits", "expand"]

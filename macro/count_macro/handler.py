@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 from aws_lambda_powertools import Logger
 from aws_lambda_powertools.metrics import EphemeralMetrics, MetricUnit
 
+from .engine.compatibility import MACRO_NAME
 from .engine.diagnostics import Diagnostic, ExpansionError, shorten
 from .engine.limits import Limits
 from .engine.run import Run
-from .engine.transforms import MACRO_NAME, Expansion
 
 _MOST_CHARACTERS = 1000
 _SERVICE = os.environ.get("POWERTOOLS_SERVICE_NAME", MACRO_NAME)
@@ -58,9 +58,9 @@ def _expand(event: Any) -> _Outcome:
         values = {**(event.get("templateParameterValues") or {})}
         values |= {"AWS::Region": event.get("region"), "AWS::AccountId": event.get("accountId")}
         macro_name = (event.get("transformId") or MACRO_NAME).rpartition("::")[2]
-        expansion = Expansion(event["fragment"])
-        fragment = expansion.add(Run(event["fragment"], values, macro_name, Limits()))
-        facts = {"macro": shorten(macro_name), "loops": expansion.loops, "copies": expansion.copies}
+        run = Run(event["fragment"], values, macro_name, Limits())
+        fragment = run.expand()
+        facts = {"macro": shorten(macro_name), "loops": run.loop_count, "copies": run.copy_count}
         return _Outcome("success", {"status": "success", "fragment": fragment}, facts)
     except ExpansionError as error:
         reply = {"status": "failure", "errorMessage": error_message(error.diagnostics)}

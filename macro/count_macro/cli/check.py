@@ -5,13 +5,14 @@ from collections.abc import Collection, Iterator
 
 import click
 
-from ..engine.transforms import MACRO_NAME
+from ..engine.compatibility import MACRO_NAME
 from ..files.errors import Finding, InputError
 from ..files.source import read_text
 from .checks import names
 from .checks.lint import LEVELS, Linter
 from .checks.loops import left_as_data, transform_faults
-from .inputs import Inputs, Loaded, input_options
+from .inputs import Inputs, Loaded
+from .options import input_options
 from .reporting import FAULT, as_json, format_option, print_findings, report, take_findings, wants_json
 
 _SHARED_NAME_RULES = ("E3019", "E6103")  # cfn-lint's own, which know fewer types.

@@ -5,7 +5,7 @@ import re
 from .diagnostics import Fault, Path
 from .values import Json
 
-COUNT, EXPLODE = "Count", "Explode"
+MACRO_NAME, COUNT, EXPLODE = "CountMacro", "Count", "Explode"
 _SCRIPT_KEYS = frozenset(("Fn::Base64", "UserData", "AWS::CloudFormation::Init"))
 _NO_FORMAT = re.compile(r"(?:%d(?![a-z{])|[\w .:/${}-])*+")
 

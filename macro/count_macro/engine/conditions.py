@@ -1,6 +1,8 @@
 """Compiles `Fn::If` and the functions that conditions are made of."""
 
 import re
+from collections.abc import Callable
+from functools import partial
 
 from .containers import Child, arguments, call, child, compile_call
 from .diagnostics import Fault, shorten, show
@@ -185,3 +187,14 @@ def operand(value: Json) -> Json:
     if isinstance(value, Spread):
         raise Fault("One condition is needed here, not a list.", "Combine them with Fn::Or or Fn::And.")
     return {"Condition": value} if isinstance(value, str) else standalone(value)
+
+
+COMPILERS: dict[str, Callable[[Json, Site], Render | None]] = {
+    "Condition": compile_named,
+    "Fn::If": compile_if,
+    "Fn::And": partial(compile_junction, "Fn::And"),
+    "Fn::Or": partial(compile_junction, "Fn::Or"),
+    "Fn::Not": compile_not,
+    "Fn::Equals": compile_equals,
+    "Fn::Contains": compile_contains,
+}

@@ -7,7 +7,7 @@ from .containers import Entries
 from .diagnostics import Fault, shorten
 from .expressions import heads
 from .loops import Loop, compute_lets
-from .options import KINDS, read_levels, refuse_stray_options
+from .options import KINDS, read_levels, refuse_stray_options, split_body
 from .placeholders import Token, tokenize
 from .scope import Render, Scope, constant
 from .site import Place, Site
@@ -67,17 +67,6 @@ def _uses(node: Json, variables: Collection[str], site: Site) -> bool:
 def read_deeper_loop(node: dict[str, Json], site: Site) -> DeeperLoop:
     refuse_stray_options(node, site, is_entry=False)
     return DeeperLoop(Loop(read_levels("ForEach", node["ForEach"], site.at("ForEach"), None), site), node)
-
-
-def split_body(node: dict[str, Json], keyword: str) -> tuple[Json, tuple[str, ...]]:
-    """A loop's body, and the steps from the loop to it."""
-    body = {key: value for key, value in node.items() if key != keyword}
-    if "Yield" not in body:
-        return body, ()
-    if len(body) > 1:
-        other = next(key for key in body if key != "Yield")
-        raise Fault(f"Yield is the whole body, but {shorten(str(other))} stands beside it.", "Move it under Yield.")
-    return body["Yield"], ("Yield",)
 
 
 def compile_list_loop(deeper: DeeperLoop) -> Render:

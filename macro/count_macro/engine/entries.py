@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Iterator
 
-from . import conditions
+from . import on_demand
 from .diagnostics import Fault, show, show_all
-from .functions import compile_foreign_loop
 from .loops import compute_lets
 from .placeholders import tokenize
 from .planning import NamedLoop, compile_own_condition
@@ -18,9 +17,9 @@ def compile_entry(body: Json, site: Site, condition: Render | None = None) -> Re
     """`condition` is the entry's own, if the caller has compiled it."""
     section = site.path[0]
     if str(site.path[-1]).startswith(FOREIGN_LOOP):
-        return compile_foreign_loop(body, site, _compile_foreign_entries)
+        return on_demand.functions.compile_foreign_loop(body, site, _compile_foreign_entries)
     if section == "Conditions":
-        return conditions.compile_body(body, site._replace(role=Role.CONDITION))
+        return on_demand.conditions.compile_body(body, site._replace(role=Role.CONDITION))
     if not is_record(body):
         return site.compile(body)
     condition = condition or compile_own_condition(body, site)

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 
-from .containers import Child, arguments, call, child, compile_call, compile_list, wrapping
+from . import on_demand
+from .containers import Child, arguments, call, child, compile_call, compile_list
 from .diagnostics import Fault, Unknown, shorten
 from .evaluation import out_of_range
 from .items import compile_source
 from .names import output
 from .references import Form, missing
 from .scope import Render, Scope
-from .scripts import surroundings
 from .site import Place, Role, Site
 from .values import Json, Spread, is_blank, is_record, placed, standalone, without_trailing_blanks
 from .variables import DEFAULT_VARIABLE
@@ -27,19 +27,13 @@ def compile_join(argument: Json, site: Site) -> Render | None:
     delimiter, items = argument
     items_site = site.at("Fn::Join", 1, role=Role.TEXT)
     if site.loop and isinstance(delimiter, str) and isinstance(items, list):
-        second: Child = compile_list(items, items_site, surroundings(delimiter, items, site.loop.name)), items_site
+        second: Child = (
+            compile_list(items, items_site, on_demand.scripts.surroundings(delimiter, items, site.loop.name)),
+            items_site,
+        )
     else:
         second = child(items, items_site)
     return call("Fn::Join", argument, [child(delimiter, site.at("Fn::Join", 0, role=Role.TEXT)), second])
-
-
-def compile_find_in_map(argument: Json, site: Site) -> Render | None:
-    return compile_call("Fn::FindInMap", argument, site, Role.TEXT)
-
-
-def compile_to_json(argument: Json, site: Site) -> Render | None:
-    """A list here is the data itself, not arguments, so it splices."""
-    return wrapping("Fn::ToJsonString", site.at("Fn::ToJsonString").compile(argument))
 
 
 def _presence(site: Site) -> Callable[[Spread], list[Json]]:
@@ -99,10 +93,8 @@ def compile_length(argument: Json, site: Site) -> Render | None:
     return length
 
 
-def is_cycle(key: object, site: Site) -> bool:
-    if not (isinstance(key, str) and key.endswith(_CYCLE)) or key.startswith("Fn::"):
-        return False
-    return site.in_loop or key == DEFAULT_VARIABLE + _CYCLE
+def is_cycle(key: str, site: Site) -> bool:
+    return (site.in_loop and not key.startswith("Fn::")) or key == DEFAULT_VARIABLE + _CYCLE
 
 
 def refuse_stray_cycle(key: str, site: Site) -> None:

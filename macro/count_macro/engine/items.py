@@ -26,6 +26,7 @@ from .variables import names_variable
 # An item and its key, if the source gives one. A blank piece of text is (None, SKIPPED): it has a position only.
 Entry = tuple[str | None, Json]
 SKIPPED = type("Skipped", (str,), {})()
+_SIMPLE = re.compile(r"[\w .:/@*+=,-]*", re.ASCII)
 _RUN = re.compile(r"([0-9]+)|(.)", re.DOTALL)
 
 
@@ -152,7 +153,7 @@ def _compile_counted(options: LevelOptions, site: Site) -> Callable[[Batch, Scop
 
 
 def _simple_text(value: Json) -> str:
-    return value if isinstance(value, str) and "$" not in value and "{" not in value else ""
+    return value if isinstance(value, str) and _SIMPLE.fullmatch(value) else ""
 
 
 def _count(node: Json, site: Site) -> int:

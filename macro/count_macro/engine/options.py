@@ -41,12 +41,24 @@ def read_levels(keyword: str, node: Json, site: Site, section: str | None) -> li
     return [*levels, LevelOptions(site.path, "In", {"In": node}, True)]
 
 
+def split_body(node: dict[str, Json], keyword: str) -> tuple[Json, tuple[str, ...]]:
+    """A loop's body, and the steps from the loop to it."""
+    body = {key: value for key, value in node.items() if key != keyword}
+    if "Yield" not in body:
+        return body, ()
+    if len(body) > 1:
+        other = next(key for key in body if key != "Yield")
+        raise Fault(f"Yield is the whole body, but {shorten(str(other))} stands beside it.", "Move it under Yield.")
+    return body["Yield"], ("Yield",)
+
+
 def refuse_stray_options(body: dict[str, Json], site: Site, *, is_entry: bool) -> None:
     """Beside the loop, an option would be copied into the result and do nothing. Items may have a real `Key`."""
     for option in _OPTIONS if is_entry else ("Where", "Let", "As"):
         if option in body and option not in ("Count", "ForEach"):
             cause = f"{option} stands beside the loop, where it has no effect."
-            raise site.at(option).report(Fault(cause, f"Use the long form: ForEach: {{In: ..., {option}: ...}}."))
+            fix = f"Use the long form: ForEach: {{{'Count' if 'Count' in body else 'In'}: ..., {option}: ...}}."
+            raise site.at(option).report(Fault(cause, fix))
 
 
 def is_long_form(node: Json) -> bool:

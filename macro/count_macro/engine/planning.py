@@ -4,14 +4,13 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from .deeper import split_body
+from . import on_demand
 from .diagnostics import Fault, shorten, show
 from .items import SKIPPED, compile_option, option_site
-from .keeping import Keep, written_names
 from .lazy import Lazy
 from .loops import Loop, Offer
 from .naming import copy_name
-from .options import LevelOptions, read_levels, refuse_stray_options
+from .options import LevelOptions, read_levels, refuse_stray_options, split_body
 from .scope import Copy, Render, Scope, constant, keys_in
 from .site import Level, Role, Site
 from .values import Json, is_record
@@ -121,7 +120,9 @@ class NamedLoop:
 
     @cached_property
     def kept_names(self) -> frozenset[str]:
-        return frozenset(written_names(self._option_holder()["ForEach"].get("Keep")) if self.names_freely else ())
+        return frozenset(
+            on_demand.keeping.written_names(self._option_holder()["ForEach"].get("Keep")) if self.names_freely else ()
+        )
 
     @cached_property
     def body(self) -> tuple[Json, Site]:
@@ -183,10 +184,10 @@ class NamedLoop:
         return read_levels(path[-1], self._option_holder()[path[-1]], self.site.at(*path), self.section)
 
     @cached_property
-    def _keep(self) -> Keep | None:
+    def _keep(self) -> "on_demand.keeping.Keep | None":
         options, loop = self._options[0], self.shape.get()
         return (
-            Keep(options.written["Keep"], loop.levels, options.site("Keep", loop.site))
+            on_demand.keeping.Keep(options.written["Keep"], loop.levels, options.site("Keep", loop.site))
             if "Keep" in options.written
             else None
         )

@@ -6,39 +6,31 @@ A node with nothing to change compiles to None, and every copy then shares it wi
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from . import conditions, functions, names
-from .containers import Entries, compile_call, compile_list, computed_keys, failing, fixed_keys
-from .deeper import compile_entry_loop, compile_list_loop, is_loop, read_deeper_loop
+from . import names, on_demand
+from .containers import Entries, compile_call, compile_list, computed_keys, failing, fixed_keys, wrapping
 from .diagnostics import Fault
 from .scope import Render, constant
 from .screening import is_inert
 from .site import Place, Role, Site
-from .substitution import compile_sub
 from .text import compile_text
 from .values import Json, Spread, function_name, scalar_text
 
 FOREIGN_LOOP = "Fn::ForEach::"
-_FUNCTIONS: dict[str, Callable[[Json, Site], Render | None]] = {
+_Compiler = Callable[[Json, Site], Render | None]
+# Lambdas, so that a module is imported only when a template has one of its functions.
+_FUNCTIONS: dict[str, _Compiler] = {
     "Ref": names.compile_ref,
     "Fn::GetAtt": names.compile_get_att,
-    "Fn::Sub": compile_sub,
-    "Fn::Join": functions.compile_join,
-    "Fn::Select": functions.compile_select,
-    "Fn::Length": functions.compile_length,
-    "Fn::FindInMap": functions.compile_find_in_map,
-    "Fn::ToJsonString": functions.compile_to_json,
-    "Fn::Base64": lambda argument, site: compile_call("Fn::Base64", argument, site, Role.TEXT),
-    "Fn::Split": lambda argument, site: compile_call("Fn::Split", argument, site, Role.TEXT),
+    "Fn::Sub": lambda argument, site: on_demand.substitution.compile_sub(argument, site),
+    "Fn::Join": lambda argument, site: on_demand.functions.compile_join(argument, site),
+    "Fn::Select": lambda argument, site: on_demand.functions.compile_select(argument, site),
+    "Fn::Length": lambda argument, site: on_demand.functions.compile_length(argument, site),
+    # A list here is the data itself, not arguments, so it splices.
+    "Fn::ToJsonString": lambda data, site: wrapping("Fn::ToJsonString", site.at("Fn::ToJsonString").compile(data)),
 }
-# These keep the role of their place for their parts.
-_STRUCTURES: dict[str, Callable[[Json, Site], Render | None]] = {
-    "Fn::If": conditions.compile_if,
-    "Fn::And": lambda argument, site: conditions.compile_junction("Fn::And", argument, site),
-    "Fn::Or": lambda argument, site: conditions.compile_junction("Fn::Or", argument, site),
-    "Fn::Not": conditions.compile_not,
-    "Fn::Equals": conditions.compile_equals,
-    "Fn::Contains": conditions.compile_contains,
-}
+_TAKE_TEXT = ("Fn::FindInMap", "Fn::Base64", "Fn::Split")
+# What these give is a condition or one of their branches, never a name that is yet to be resolved.
+_CONDITION_FUNCTIONS = ("Fn::If", "Fn::And", "Fn::Or", "Fn::Not", "Fn::Equals", "Fn::Contains")
 
 
 def compile_node(node: Json, site: Site) -> Render | None:
@@ -49,8 +41,8 @@ def compile_node(node: Json, site: Site) -> Render | None:
             return compile_list(node, site)
         if not isinstance(node, dict):
             return None
-        if "ForEach" in node and is_loop(node, None, site):
-            render: Render | None = compile_list_loop(read_deeper_loop(node, site))
+        if "ForEach" in node and on_demand.deeper.is_loop(node, None, site):
+            render: Render | None = on_demand.deeper.compile_list_loop(on_demand.deeper.read_deeper_loop(node, site))
         elif len(node) == 1:
             render = _compile_single(node, site)
         else:
@@ -62,16 +54,14 @@ def compile_node(node: Json, site: Site) -> Render | None:
 
 def _compile_single(node: dict[Any, Json], site: Site) -> Render | None:
     ((key, argument),) = node.items()
-    if key in _STRUCTURES:
-        return _STRUCTURES[key](argument, site)
-    if key == "Condition" and site.role is Role.CONDITION:
-        return conditions.compile_named(argument, site)
+    if key in _CONDITION_FUNCTIONS or (key == "Condition" and site.role is Role.CONDITION):
+        return on_demand.conditions.COMPILERS[key](argument, site)
     if key in _FUNCTIONS:
         render = _FUNCTIONS[key](argument, site)
-    elif functions.is_cycle(key, site):
-        render = functions.compile_cycle(key, argument, site)
+    elif str(key).endswith("::Cycle") and on_demand.functions.is_cycle(key, site):
+        render = on_demand.functions.compile_cycle(key, argument, site)
     elif function_name(node) and not key.startswith(FOREIGN_LOOP):
-        render = compile_call(key, argument, site)
+        render = compile_call(key, argument, site, Role.TEXT if key in _TAKE_TEXT else Role.VALUE)
     else:
         return compile_mapping(node, site)
     return names.naming(render, site) if render and site.role in names.NAMING_ROLES else render
@@ -106,17 +96,22 @@ def compile_mapping(
 
 def _compile_value(key: Any, value: Json, site: Site) -> Render | None:
     if isinstance(key, str) and key.startswith(FOREIGN_LOOP):
-        return functions.compile_foreign_loop(value, site, compile_node)
+        return on_demand.functions.compile_foreign_loop(value, site, compile_node)
     return compile_node(value, site)
 
 
 def _compile_keyed(key: str, value: Json, site: Site) -> Entries | None:
     """An entry whose key has a placeholder; None if the key stays as it is."""
     try:
-        functions.refuse_stray_cycle(key, site)
-        if "${" in key and isinstance(value, dict) and "ForEach" in value and is_loop(value, key, site):
-            loop = read_deeper_loop(value, site)
-            if entries := compile_entry_loop(key, loop):
+        on_demand.functions.refuse_stray_cycle(key, site)
+        if (
+            "${" in key
+            and isinstance(value, dict)
+            and "ForEach" in value
+            and on_demand.deeper.is_loop(value, key, site)
+        ):
+            loop = on_demand.deeper.read_deeper_loop(value, site)
+            if entries := on_demand.deeper.compile_entry_loop(key, loop):
                 return entries
         key_render = compile_text(key, site._replace(place=Place.WHOLE))
     except Fault as fault:

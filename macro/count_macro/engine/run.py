@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
-from typing import TYPE_CHECKING
 
+from . import on_demand
 from .compatibility import COUNT, EXPLODE
-from .diagnostics import Fault, Overrun, Path, Report, Unknown, show
+from .diagnostics import ExpansionError, Fault, Overrun, Path, Report, Unknown, show
 from .entries import compile_copies, compile_entry
 from .evaluation import Evaluator
 from .lazy import Lazy, Trail
@@ -19,9 +19,6 @@ from .screening import Screen
 from .sections import Section, is_sam
 from .site import Place, Role, Site
 from .values import Json, Spread, byte_length, json_size, standalone
-
-if TYPE_CHECKING:
-    from .tracing import Trace
 
 _DROPPED = object()
 _LOOPED_SECTIONS = ("Conditions", "Resources", "Outputs")
@@ -50,7 +47,7 @@ class Run:
         self.report, self.budget = Report(self._is_written if self.is_snippet else None), Budget(limits)
         self.trail = Trail(self.budget)
         self._texts = self._admit()
-        self.trace = _new_trace(fragment) if trace else None
+        self.trace = on_demand.tracing.Trace(fragment) if trace else None
         self._holds_resources = self.is_snippet and any(map(_is_resource, fragment.values()))
         template = ({"Resources": fragment} if self._holds_resources else {}) if self.is_snippet else fragment
         if not self.is_snippet:
@@ -121,7 +118,23 @@ class Run:
         near = (name, [*self.conditions.plain, *self.conditions.copies])
         raise Unknown(f"There is no condition named {show(name)}.", "For an expression, write !Ref before it.", near)
 
+    @property
+    def loop_count(self) -> int:
+        return self.deeper_loops + sum(len(section.loops) for section in self.sections.values())
+
+    @property
+    def copy_count(self) -> int:
+        return sum(len(section.copies) for section in self.sections.values())
+
     def expand(self) -> Json:
+        try:
+            return self._expand()
+        except ExpansionError as error:
+            raise ExpansionError(
+                found._replace(path=self.own_path(found.path)) for found in error.diagnostics
+            ) from None
+
+    def _expand(self) -> Json:
         for section in filter(lambda section: section.entries, self.sections.values()):
             with self._at(section.name):
                 section.check_quota()
@@ -238,12 +251,6 @@ class Run:
                     f"The result would be {size:,} bytes, over CloudFormation's limit of {limit:,}.",
                     "Make fewer or smaller copies, or loop over nested stacks.",
                 )
-
-
-def _new_trace(fragment: Json) -> "Trace":
-    from .tracing import Trace  # Only the command line needs it, and every cold start would compile it.
-
-    return Trace(fragment)
 
 
 def _as_string(declaration: Json) -> Json:

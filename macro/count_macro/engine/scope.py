@@ -27,7 +27,7 @@ class Batch:
 class Item:
     """`key` is None until it is asked for, unless the source gave it.
 
-    `text` is the value where that is text which can go into any string as it is: the case that must be fast.
+    `text` is the value where that is text that needs no escape in JSON or `Fn::Sub`: the case that must be fast.
     """
 
     __slots__ = ("batch", "defaults", "given_key", "index", "key", "text", "value")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from . import on_demand
 from .compatibility import sample_keyword
 from .diagnostics import Fault, Overrun, shorten, show, show_all
 from .naming import check_name
@@ -30,9 +31,7 @@ class Section:
             if not isinstance(key, str) or key.startswith("Fn::"):
                 self._open_names += _open_names(key, entry)
             elif sample_keyword(run.macro_name, name, entry):
-                from .samples import SampleLoop  # Few templates need it, and every cold start would compile it.
-
-                self.loops[key] = SampleLoop(key, entry, run.site(name, key))
+                self.loops[key] = on_demand.samples.SampleLoop(key, entry, run.site(name, key))
             elif run.is_native and loop_keywords(name, entry):
                 self.loops[key] = NamedLoop(key, entry, run.site(name, key))
             else:

@@ -12,7 +12,7 @@ from .names import Form, compile_name
 from .placeholders import Placeholder, Token
 from .scope import Render, Scope
 from .site import Role, Site
-from .text import Replaced, holes_in, literal_parts, marked_tokens, merged, name_parts, skeleton
+from .text import Replaced, holes_in, literal_parts, marked_tokens, merged, name_parts, skeleton, with_shortcut
 from .values import OMITTED, Json, function_name, no_value, ref_name, scalar_text
 
 _SIMPLE_ESCAPES = re.compile(r"(?:[^$]|\$(?!\{)|\$\{[^${}]*\})*+")
@@ -66,7 +66,7 @@ def compile_sub(argument: Json, site: Site) -> Render | None:
         pieces = _pieces(parts, (values[index] for index, _, _ in holes), own, text, site)
         return _assemble(list(pieces), own, replaces, text, site)
 
-    return render
+    return with_shortcut(written, render, "Fn::Sub" if stays else None) if is_simple else render
 
 
 def _written(part: _Part, stays: bool) -> str | Render:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
+from . import on_demand
 from .compatibility import check_percent
 from .diagnostics import Fault, Unknown, shorten
 from .expressions import heads
@@ -12,7 +13,6 @@ from .limits import BYTES_PER_CHARACTER
 from .placeholders import Placeholder, Token, tokenize
 from .scope import Render, Scope, constant
 from .screening import is_inert
-from .scripts import own_name_positions
 from .selectors import HOLE, fill, parse_reference
 from .site import Site
 from .values import Json, function_name, known_text
@@ -22,6 +22,7 @@ from .variables import compile_expression, is_ours
 Parts = list[str | Render]
 _UNCLOSED = re.compile(r"\$\{\s*(\w+)")
 _COMPILE_COST = 200
+_PAID_FOR = len("${A}")  # The body was charged with its placeholders, and text this short takes no more room.
 
 
 class Replaced:
@@ -63,7 +64,7 @@ def marked_tokens(text: str, site: Site) -> list[Token | Render]:
     if loop.section != "Resources" or loop.name not in text:
         return list(tokens)
     marked: list[Token | Render] = []
-    positions, start = own_name_positions(text, loop.name, site.around)[::-1], 0
+    positions, start = on_demand.scripts.own_name_positions(text, loop.name, site.around)[::-1], 0
     if positions and not site.in_body:
         raise Fault(
             f"This script names {shorten(loop.name)}, but a loop's options are computed before its copies are named.",
@@ -224,7 +225,23 @@ def _joined(parts: Parts, spend: Callable[[int], None]) -> Render:
         spend(BYTES_PER_CHARACTER * size)
         return "".join(texts)
 
-    return render
+    return with_shortcut(parts, render)
+
+
+def with_shortcut(parts: Parts, render: Render, function: str | None = None) -> Render:
+    """Most strings have one variable and nothing else to replace. `function` is what wraps the text, if any."""
+    slots = {part.slot if isinstance(part, Replaced) else 0 for part in parts if not isinstance(part, str)}
+    literals, slot = skeleton(parts).split(HOLE), min(slots, default=0)
+    if not slot or len(slots) > 1 or len(literals) != len(holes_in(parts)) + 1:
+        return render
+
+    def shortcut(scope: Scope) -> Json:
+        text = scope[slot].text
+        if 0 < len(text) <= _PAID_FOR:
+            return {function: text.join(literals)} if function else text.join(literals)
+        return render(scope)
+
+    return shortcut
 
 
 def _needs_sub(name: str) -> Fault:

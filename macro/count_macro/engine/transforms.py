@@ -3,13 +3,12 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from .compatibility import COUNT, EXPLODE
+from .compatibility import COUNT, EXPLODE, MACRO_NAME
 from .diagnostics import Diagnostic, ExpansionError, Path
 from .limits import Limits
 from .run import Run
 from .values import Json
 
-MACRO_NAME = "CountMacro"
 _DEFAULT_LIMITS = Limits()
 
 
@@ -33,22 +32,14 @@ class Expansion:
         try:
             result = run.expand()
         except ExpansionError as error:
-            found = (
-                fault._replace(path=self.source_path(path + run.own_path(fault.path))) for fault in error.diagnostics
-            )
+            found = (fault._replace(path=self.source_path(path + fault.path)) for fault in error.diagnostics)
             raise ExpansionError(found) from None
         self._runs.append((run, path, result))
         return result
 
     @property
     def loops(self) -> int:
-        return sum(
-            run.deeper_loops + sum(len(each.loops) for each in run.sections.values()) for run, _, _ in self._runs
-        )
-
-    @property
-    def copies(self) -> int:
-        return sum(len(section.copies) for run, _, _ in self._runs for section in run.sections.values())
+        return sum(run.loop_count for run, _, _ in self._runs)
 
     @property
     def values_used(self) -> dict[str, Json]:
@@ -70,25 +61,6 @@ class Expansion:
             if trace and path[: len(start)] == start:
                 path = start + run.own_path(trace.source_path(result, tuple(path[len(start) :])))
         return path
-
-
-def expand(
-    template: Mapping[str, Json],
-    parameters: Mapping[str, Json] | None = None,
-    *,
-    region: str | None = None,
-    account_id: str | None = None,
-    macro_name: str | None = None,
-    limits: Limits = _DEFAULT_LIMITS,
-) -> dict[str, Json]:
-    """Returns the template with its loops expanded and the macro gone from `Transform`, or raises `ExpansionError`.
-
-    The input is not changed. The result shares the parts that stay the same with it, and between copies.
-    """
-    values = {**(parameters or {}), **({"AWS::Region": region} if region else {})}
-    values |= {"AWS::AccountId": account_id} if account_id else {}
-    result: dict[str, Json] = apply_macros(template, values, macro_name=macro_name, limits=limits).template
-    return result
 
 
 def apply_macros(
