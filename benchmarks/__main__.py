@@ -31,6 +31,7 @@ _RAISED = count_macro.Limits(resources=10**6, template_bytes=10**9, items=10**7)
 _TIMED_IMPORT = "import time; t = time.process_time(); {}; print(time.process_time() - t)"
 _PACKED = ("count_macro", "aws_lambda_powertools", "jmespath", "typing_extensions")
 _HANDLER = "import count_macro.handler"
+_FIRST_CALL = f"{_HANDLER}; count_macro.handler.handler({workloads.event(workloads.looped(10))!r}, None)"
 _LOGGER = "from aws_lambda_powertools import Logger; Logger()"
 
 
@@ -84,7 +85,9 @@ def growth(kind: str) -> Iterator[Figure]:
 
 def import_seconds(code: str, folder: str) -> float:
     command, environment = [sys.executable, "-B", "-c", _TIMED_IMPORT.format(code)], os.environ | {"PYTHONPATH": folder}
-    return float(subprocess.run(command, env=environment, capture_output=True, text=True, check=True).stdout)
+    return float(
+        subprocess.run(command, env=environment, capture_output=True, text=True, check=True).stdout.split()[-1]
+    )
 
 
 def cold_import(*, bytecode: bool) -> Figure:
@@ -99,7 +102,9 @@ def cold_import(*, bytecode: bool) -> Figure:
         if bytecode:
             subprocess.run([sys.executable, "-m", "compileall", "-q", folder], check=True)
         times = median(import_seconds(_HANDLER, folder) / import_seconds(_LOGGER, folder) for _ in range(31))
-    return Figure(f"importing the handler, {'with' if bytecode else 'without'} bytecode", times, "x Logger", 1.5)
+        whole = median(import_seconds(_FIRST_CALL, folder) / import_seconds(_LOGGER, folder) for _ in range(15))
+    work = f"importing the handler, {'with' if bytecode else 'without'} bytecode"
+    return Figure(work, times, "x Logger", 1.5, f"with a first call of 10 copies: {whole:.2f}")
 
 
 def memory(work: str, template: Json) -> Figure:

@@ -14,6 +14,7 @@ from aws_lambda_powertools.metrics import EphemeralMetrics, MetricUnit
 
 from .engine.compatibility import MACRO_NAME
 from .engine.diagnostics import Diagnostic, ExpansionError, shorten
+from .engine.driver import expand_fragment
 from .engine.limits import Limits
 from .engine.run import Run
 
@@ -59,7 +60,7 @@ def _expand(event: Any) -> _Outcome:
         values |= {"AWS::Region": event.get("region"), "AWS::AccountId": event.get("accountId")}
         macro_name = (event.get("transformId") or MACRO_NAME).rpartition("::")[2]
         run = Run(event["fragment"], values, macro_name, Limits())
-        fragment = run.expand()
+        fragment = expand_fragment(run)
         facts = {"macro": shorten(macro_name), "loops": run.loop_count, "copies": run.copy_count}
         return _Outcome("success", {"status": "success", "fragment": fragment}, facts)
     except ExpansionError as error:

@@ -6,6 +6,7 @@ import random
 import sys
 from pathlib import Path
 
+from count_macro.engine.driver import expand_fragment
 from count_macro.engine.limits import Limits
 from count_macro.engine.run import Run
 from tests.language.support import build_event, invoke, load_all
@@ -81,7 +82,7 @@ def _leak(event):
     """Looks for the engine's own types in a result, and for a result that is larger than was charged."""
     values = (event.get("templateParameterValues") or {}) | {"AWS::Region": event.get("region"), "AWS::AccountId": "1"}
     run = Run(event["fragment"], values, (event.get("transformId") or "").rpartition("::")[2], Limits())
-    result = [run.expand()]
+    result = [expand_fragment(run)]
     for node, step in slots(result):
         if type(node[step]) not in (dict, list, str, int, float, bool, type(None)):
             return f"a {type(node[step]).__name__} under {step!a}"

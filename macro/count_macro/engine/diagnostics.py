@@ -118,7 +118,8 @@ class Report:
         return Diagnostic(path, self._finish(cause), self._finish(fix), "" if self._discreet else self._finish(copy))
 
     def _finish(self, text: str) -> str:
-        if may_quote := self._may_quote:
+        if self._may_quote:
+            may_quote = self._may_quote if len(self._found) < _MOST_SUGGESTIONS else lambda _: False
             text = _SHOWN.sub(lambda shown: shown[0] if may_quote(shown[0][1:-1].strip('"')) else "(hidden)", text)
         return text.replace(_OPEN, "").replace(_CLOSE, "").encode(errors="backslashreplace").decode()
 

@@ -10,7 +10,7 @@ from .planning import NamedLoop, compile_own_condition
 from .rendering import FOREIGN_LOOP, compile_mapping
 from .scope import Copy, Render, Scope, constant
 from .site import Role, Site
-from .values import NO_VALUE, OMITTED, Json, Spread, function_name, is_record, ref_name
+from .values import NO_VALUE, OMITTED, Json, Spread, byte_length, function_name, is_record, ref_name
 
 
 def compile_entry(body: Json, site: Site, condition: Render | None = None) -> Render | None:
@@ -68,7 +68,11 @@ def _compile_dependencies(node: Json, site: Site) -> Render | None:
 def compile_copies(loop: NamedLoop) -> Callable[[Copy], Json]:
     body, site = loop.body
     render = compile_entry(body, site, loop.condition) or constant(body)
-    size, spend, lets = site.run.size_of(loop) + 40, site.run.budget.spend, loop.shape.get().lets
+    size, spend, lets = (
+        byte_length(site.run.fragment.text_of(loop.section, loop.name)) + 40,
+        site.run.budget.spend,
+        loop.shape.get().lets,
+    )
 
     def render_copy(copy: Copy) -> Json:
         scope = (copy,) + copy.slots

@@ -8,8 +8,9 @@ from .diagnostics import Fault, Unknown, shorten
 from .evaluation import out_of_range
 from .items import compile_source
 from .names import output
-from .references import Form, missing
+from .references import missing
 from .scope import Render, Scope
+from .selectors import Form
 from .site import Place, Role, Site
 from .values import Json, Spread, is_blank, is_record, placed, standalone, without_trailing_blanks
 from .variables import DEFAULT_VARIABLE

@@ -5,18 +5,16 @@ A name may be an expression, a reference to copies, or neither, and placeholders
 
 from collections.abc import Collection
 
+from . import on_demand
 from .containers import compile_call
 from .diagnostics import Fault, show
 from .placeholders import Placeholder
-from .references import Form, compile_reference
 from .scope import Render, Scope, constant
-from .selectors import Reference, parse_reference
+from .selectors import Form, Reference, parse_reference
 from .site import Place, Role, Site
 from .text import Parts, computed, may_be_expression, merged, skeleton, text_parts
 from .values import CONTAINERS, NO_VALUE, OMITTED, Json, Spread, function_name, placed, ref_name, spliced
 from .variables import compile_expression, compile_selector, needs_variable
-
-__all__ = ["Form", "compile_bare", "compile_get_att", "compile_name", "compile_ref", "naming", "output"]
 
 NAMING_ROLES = {Role.CONDITION: Form.CONDITION, Role.DEPENDENCY: Form.DEPENDENCY}
 
@@ -104,7 +102,9 @@ def naming(render: Render, site: Site) -> Render:
             )
         if function_name(value) in ("Fn::Sub", "Fn::Join") and site.in_loop and not site.foreign:
             value = site.run.evaluator.text(value)
-        if isinstance(value, str) and (found_render := compile_reference(_plain(value), form, site)):
+        if isinstance(value, str) and (
+            found_render := on_demand.references.compile_reference(_plain(value), form, site)
+        ):
             return found_render(scope)
         return value
 
@@ -148,7 +148,7 @@ def _compile_known(text: str, reference: Reference, form: Form, site: Site, *, m
             return value if form is Form.SUB else output(value, site)
         if form is Form.REF and site.in_loop and not reference.rest and compile_selector(text, site):
             raise needs_variable(text)
-    return compile_reference(reference, form, site)
+    return on_demand.references.compile_reference(reference, form, site)
 
 
 def output(value: Render, site: Site) -> Render:

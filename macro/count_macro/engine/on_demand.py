@@ -12,6 +12,7 @@ __all__ = [
     "deeper",
     "functions",
     "keeping",
+    "references",
     "samples",
     "scripts",
     "substitution",
@@ -20,7 +21,18 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from . import conditions, deeper, functions, keeping, samples, scripts, substitution, tracing, transforms
+    from . import (
+        conditions,
+        deeper,
+        functions,
+        keeping,
+        references,
+        samples,
+        scripts,
+        substitution,
+        tracing,
+        transforms,
+    )
 else:
 
     def __getattr__(name: str) -> ModuleType:

@@ -208,7 +208,7 @@ class NamedLoop:
         # inherits their values through Like.
         condition = self.entry.get("Condition") if self.section != "Conditions" else None
         is_fixed = isinstance(condition, str) and condition in self.site.run.conditions.plain
-        is_fixed = is_fixed and not self.site.run.mentions(f'"Like":"{self.name}"')
+        is_fixed = is_fixed and not self.site.run.fragment.mentions(f'"Like":"{self.name}"')
         return Loop(self._options, self.site._replace(condition=constant(condition) if is_fixed else None))
 
     def _plan(self) -> Plan:

@@ -1,14 +1,13 @@
 """Resolves references to copies: `Web(2)`, `Web(*)`, a paired `Web`, and `Web3` written out."""
 
 from collections.abc import Callable
-from enum import Enum, auto
 from typing import TYPE_CHECKING
 
 from .diagnostics import Fault, shorten, show, show_all
 from .evaluation import as_key
 from .pairing import paired_slots
 from .scope import Copy, Render, Scope, keys_in
-from .selectors import Reference, Selector
+from .selectors import Form, Reference, Selector
 from .site import Place, Site
 from .values import OMITTED, Json, Spread, no_value, ref_name
 from .variables import compile_selector
@@ -18,23 +17,6 @@ if TYPE_CHECKING:
 
 # A key for each level of a loop; None selects all of that level.
 Keys = tuple[str | None, ...]
-
-
-class Form(Enum):
-    """How a reference is written."""
-
-    REF = auto()
-    GET_ATT = auto()
-    SUB = auto()
-    DEPENDENCY = auto()
-    CONDITION = auto()
-
-    def build(self, name: str, rest: str) -> Json:
-        if self in (Form.DEPENDENCY, Form.CONDITION):
-            return name + rest
-        if self is Form.REF or not rest:
-            return {"Ref": name + rest}
-        return {"Fn::GetAtt": [name, rest[1:]]}
 
 
 class MissingCondition(Fault):

@@ -20,9 +20,9 @@ _FOREIGN_PLACEHOLDER = re.compile(r"[$&]\{")
 
 
 class Section:
-    def __init__(self, name: str, entries: Json, run: "Run", quota: int | None) -> None:
+    def __init__(self, name: str, entries: dict[str, Json], run: "Run", quota: int | None) -> None:
         self.name, self._run, self._quota = name, run, quota
-        self.entries: dict[str, Json] = entries if isinstance(entries, dict) else {}
+        self.entries = entries
         self.loops: dict[str, NamedLoop] = {}
         self.plain: dict[str, Json] = {}
         self.copies: dict[str, tuple[NamedLoop, Copy]] = {}

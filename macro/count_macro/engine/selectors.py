@@ -2,16 +2,34 @@
 
 import re
 from collections.abc import Iterator
+from enum import Enum, auto
 from typing import NamedTuple
 
 from .diagnostics import Fault, shorten
+from .values import Json
 
 # Stands for a placeholder while a computed name is parsed, so that its value is never read as syntax.
 HOLE = "\0"
 _HEAD = re.compile(r"[^.(\[]*")
 _QUOTED = re.compile(r"\s*'([^']*)'\s*")
-_BRACKETS = {"(": re.compile(r"'[^']*'|[()]"), "[": re.compile(r"'[^']*'|[\[\]]")}
-_BARE_BRACKETS = {"(": re.compile(r"[()]"), "[": re.compile(r"[\[\]]")}
+_BRACKETS = {"(": r"[()]", "[": r"[\[\]]"}
+
+
+class Form(Enum):
+    """How a reference is written."""
+
+    REF = auto()
+    GET_ATT = auto()
+    SUB = auto()
+    DEPENDENCY = auto()
+    CONDITION = auto()
+
+    def build(self, name: str, rest: str) -> Json:
+        if self in (Form.DEPENDENCY, Form.CONDITION):
+            return name + rest
+        if self is Form.REF or not rest:
+            return {"Ref": name + rest}
+        return {"Fn::GetAtt": [name, rest[1:]]}
 
 
 class Selector(NamedTuple):
@@ -56,7 +74,7 @@ def parse_reference(text: str) -> Reference:
     name, selectors = text[:position], []
     while (bracket := text[position : position + 1]) in _BRACKETS:
         # A lone apostrophe, as in Team(O'Brien), quotes nothing.
-        end = _closing(text, position, _BRACKETS[bracket]) or _closing(text, position, _BARE_BRACKETS[bracket])
+        end = _closing(text, position, f"'[^']*'|{_BRACKETS[bracket]}") or _closing(text, position, _BRACKETS[bracket])
         if not end:
             break
         inside = text[position + 1 : end - 1]
@@ -66,9 +84,9 @@ def parse_reference(text: str) -> Reference:
     return Reference(name, tuple(selectors), text[position:])
 
 
-def _closing(text: str, start: int, brackets: re.Pattern[str]) -> int | None:
+def _closing(text: str, start: int, brackets: str) -> int | None:
     depth = 0
-    for match in brackets.finditer(text, start):
+    for match in re.compile(brackets).finditer(text, start):
         depth += (match[0] in "([") - (match[0] in ")]")
         if not depth:
             return match.end()

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 from .containers import compile_call
 from .diagnostics import Fault
 from .limits import BYTES_PER_CHARACTER
-from .names import Form, compile_name
+from .names import compile_name
 from .placeholders import Placeholder, Token
 from .scope import Render, Scope
+from .selectors import Form
 from .site import Role, Site
 from .text import Replaced, holes_in, literal_parts, marked_tokens, merged, name_parts, skeleton, with_shortcut
 from .values import OMITTED, Json, function_name, no_value, ref_name, scalar_text

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from .compatibility import COUNT, EXPLODE, MACRO_NAME
 from .diagnostics import Diagnostic, ExpansionError, Path
+from .driver import expand_fragment
 from .limits import Limits
 from .run import Run
 from .values import Json
@@ -30,7 +31,7 @@ class Expansion:
     def add(self, run: Run, path: Path = ()) -> Json:
         """Expands the fragment that stands at `path`."""
         try:
-            result = run.expand()
+            result = expand_fragment(run)
         except ExpansionError as error:
             found = (fault._replace(path=self.source_path(path + fault.path)) for fault in error.diagnostics)
             raise ExpansionError(found) from None
@@ -59,7 +60,7 @@ class Expansion:
         for run, start, result in reversed(self._runs):
             trace = run.trace
             if trace and path[: len(start)] == start:
-                path = start + run.own_path(trace.source_path(result, tuple(path[len(start) :])))
+                path = start + run.fragment.own_path(trace.source_path(result, tuple(path[len(start) :])))
         return path
 
 
@@ -75,7 +76,7 @@ def apply_macros(
         raise ExpansionError([Diagnostic((), "It is not a mapping.", "Start it with sections such as Resources.")])
     expansion, names = Expansion(template), macro_names(template, macro_name)
     first = Run(template, values, names[0], limits, trace=trace)
-    if first.mentions("Fn::Transform"):
+    if first.fragment.mentions("Fn::Transform"):
         declared = first.parameters.declarations
         snippet_names = [macro_name] if macro_name else [MACRO_NAME, COUNT, EXPLODE]
 
@@ -95,7 +96,7 @@ def apply_macros(
 
         template = with_snippets(template, ())
     for name in names:
-        is_first = template is first.fragment and name == names[0]
+        is_first = template is first.fragment.tree and name == names[0]
         template = expansion.add(first if is_first else Run(template, values, name, limits, trace=trace))
     expansion.template = _without(template, "Transform", names) if isinstance(template, dict) else template
     return expansion
