@@ -186,3 +186,29 @@ def test_the_hook_checks_only_templates_with_loops(cli):
     done = cli.run(*arguments, *files, code=1)
     assert done.stderr.startswith("loop.yml:7:7: error E3002")
     assert done.stdout == "Checked 1 file: 1 error, 0 warnings.\n"
+
+
+def test_findings_in_globals_and_in_fn_for_each_are_at_their_own_lines(cli):
+    cli.write("""
+        Transform: [CountMacro, AWS::LanguageExtensions, AWS::Serverless-2016-10-31]
+        Globals:
+          Function:
+            Runtime: python3.13
+            MemorySize: 1
+        Resources:
+          Job:
+            Type: AWS::Serverless::Function
+            Count: 2
+            Properties: {Handler: a.b, CodeUri: src}
+          Own:
+            Type: AWS::Serverless::Function
+            Properties: {Handler: a.b, CodeUri: src, MemorySize: 2}
+          Fn::ForEach::Topics:
+            - Name
+            - [A, B]
+            - Topic${Name}:
+                Type: AWS::SNS::Topic
+                Properties: {Colour: red}
+    """)
+    expected = [("t.yaml", 5, "E3034"), ("t.yaml", 13, "E3034"), ("t.yaml", 19, "E3002")]
+    assert places(cli.check("t.yaml", code=1)) == expected

@@ -147,3 +147,10 @@ def test_any_text_is_json_data_or_a_finding(text):
     with contextlib.suppress(InputError):
         tree = parse_document(text, "t").tree
         assert json.loads(json.dumps(tree, allow_nan=False)) == tree
+
+
+@pytest.mark.parametrize("text", ["- 1\n" * 300_000, "[" + "1," * 300_000 + "1]"], ids=["yaml", "json"])
+def test_a_huge_flat_list_is_refused_before_a_tree_is_built(monkeypatch, text):
+    monkeypatch.delattr("count_macro.files.templates.TreeBuilder")
+    with pytest.raises(InputError, match="limit of 1 MB"):
+        parse_document(text, "t")

@@ -8,7 +8,7 @@ import pytest
 from botocore.stub import Stubber
 from click.testing import CliRunner
 
-from count_macro.cli import doctor
+from count_macro.cli import examination
 from count_macro.cli.aws import Aws, AwsError
 from count_macro.cli.main import main
 from tests.plan.support import actions, write
@@ -30,7 +30,7 @@ def stubs(clients, monkeypatch):
     for stubber in stubbers.values():
         stubber.activate()
     monkeypatch.setattr(Aws, "client", lambda _, service: stubbers[service].client)
-    monkeypatch.setattr(doctor, "_POLL_SECONDS", 0)
+    monkeypatch.setattr(examination, "_POLL_SECONDS", 0)
     yield stubbers
     for stubber in stubbers.values():
         stubber.deactivate()

@@ -7,12 +7,12 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from ..engine.values import Json
+from ..resolution.resolver import FALSE, TRUE
+from ..resolution.symbols import Reference, Symbol, references_in
 from .differences import Difference, differences, part_at
 from .policies import Fate, fate
-from .resolution import FALSE, TRUE
-from .schemas import NESTED_STACK, Pointer, holds_data, outlasts_updates, schema_of
-from .serverless import TRANSLATIONS, deployed_type, is_serverless
-from .symbols import Reference, Symbol, references_in
+from .schemas import NESTED_STACK, Pointer, holds_data, outlasts_update, schema_of
+from .serverless import TRANSLATIONS, deployed_type, is_serverless, updates_in_place
 from .versions import Entry, Version
 
 _ATTRIBUTES = ("CreationPolicy", "DeletionPolicy", "DependsOn", "Metadata", "UpdatePolicy", "UpdateReplacePolicy")
@@ -162,10 +162,12 @@ class _Comparison:
     def _edit(self, kind: str, found: Difference) -> Edit:
         schema = schema_of(kind, self._region)
         steps = tuple(step for step in found.path if isinstance(step, str))
+        if deployed_type(kind) == NESTED_STACK and steps[:1] == (schema.tags,):
+            return Edit(found, Action.CHANGE)
         if schema.doubt or not steps:
             return _doubtful(found, schema.doubt or "its properties are not known")
         if is_serverless(kind):
-            if steps[0] == "Events" and len(steps) <= 2 and found.old is None:
+            if updates_in_place(kind, steps, is_new=found.old is None):
                 return Edit(found, Action.CHANGE)
             own_role_goes = steps == ("Role",) and found.old is None
             steps = (TRANSLATIONS[kind].renamed.get(steps[0], steps[0]), *steps[1:])
@@ -197,16 +199,10 @@ class _Comparison:
         schema = schema_of(kind, self._region)
         if change.action is Action.REPLACE:
             return target.attribute in ("", "Arn", *schema.identifiers) or None
-        edited = {edit.difference.path[:1] for edit in change.edits}
         if change.action.destructive:
             return False if deployed_type(kind) == NESTED_STACK and not target.attribute else None
-        if edited <= {(name,) for name in _ATTRIBUTES}:
-            return False
-        if not target.attribute:
-            renamed = any((name,) in edited for name in schema.identifiers)
-            return None if renamed or kind == "AWS::Batch::JobDefinition" else False
-        lasts = outlasts_updates(target.attribute) and (target.attribute.split(".")[0],) not in edited
-        return False if lasts else None
+        edited = {str(edit.difference.path[0]) for edit in change.edits}.difference(_ATTRIBUTES)
+        return False if outlasts_update(kind, schema, target.attribute, edited) else None
 
 
 def _doubtful(found: Difference, doubt: str) -> Edit:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from ..engine.diagnostics import Path
 from ..engine.values import Json
+from ..resolution.symbols import Reference, Symbol, unknown
 from .schemas import Pointer
-from .symbols import Reference, Symbol, unknown
 
 # True if the update changes a reference's value, False if it does not, None if it may.
 Moves = Callable[[Reference], bool | None]

@@ -4,7 +4,7 @@ import re
 
 from ..engine.diagnostics import Fault, shorten
 from ..engine.values import Json, ref_name
-from .resolution import Resolver
+from ..resolution.resolver import Resolver
 
 
 def unroll(node: Json, resolver: Resolver, variables: dict[str, str]) -> Json:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ..engine.transforms import Origin
 from ..engine.values import Json, is_record, scalar_text, with_text_keys
-from .resolution import section
+from ..resolution.trees import section
 from .versions import Origins
 
 _LOOP_KEYS = ("Count", "ForEach")

@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 from ..engine.naming import pascal
+from ..resolution.symbols import Symbol
+from ..resolution.trees import walk
 from .comparison import Action, Change, Plan
 from .schemas import schema_of
-from .symbols import Symbol, leaves
 
 _ALIKE, _ALIKE_IF_NAMED_ALIKE = 0.6, 0.3
 _ROUNDS = 5
@@ -47,7 +48,9 @@ def _features(change: Change, renamed: dict[str, str], region: str | None) -> _F
     create_only = {pointer[:1] for pointer in schema_of(change.entry.type, region).create_only}
     every: set[object] = set()
     fixed: set[object] = set()
-    for path, leaf in leaves(change.entry.properties):
+    for path, leaf in walk(change.entry.properties):
+        if isinstance(leaf, dict | list):
+            continue
         if isinstance(leaf, Symbol) and leaf.references:
             targets = frozenset((renamed.get(name, name), attribute) for name, attribute in leaf.references)
             leaf = (targets, *(part for part in leaf.parts if isinstance(part, str)))

@@ -4,14 +4,15 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..engine.diagnostics import ExpansionError, Fault
+from ..engine.diagnostics import ExpansionError
 from ..engine.transforms import Expansion
 from ..engine.values import Json
+from ..resolution.resolver import Lookup
+from ..resolution.trees import section
 from .comparison import Action, Plan, compare
 from .keeping import Keep, keeps
 from .lookalikes import lookalikes
-from .resolution import Lookup, section
-from .versions import Version, resolve
+from .versions import Unresolved, Version, resolve
 
 
 class Rename(NamedTuple):
@@ -76,7 +77,7 @@ class Preview:
             new = self.version(self.expand(mended))
         except ExpansionError as error:
             return {}, f"Then mend {error.diagnostics[0]}"
-        except Fault as fault:
-            return {}, f"Then mend this: {fault.cause} {fault.fix}"
+        except Unresolved as error:
+            return {}, f"Then mend this: {error.fault.cause} {error.fault.fix}"
         actions = {change.name: change.action for change in self.plan(new).changes}
         return {name: actions.get(name) for name, entry in new.resources.items() if entry.origin}, ""

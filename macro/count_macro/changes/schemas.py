@@ -1,6 +1,7 @@
 """What cfn-lint's schemas say about a resource type."""
 
 import re
+from collections.abc import Set
 from functools import cache
 from typing import NamedTuple
 
@@ -31,8 +32,19 @@ _MORE_WITH_DATA = frozenset(
         "Timestream::Table",
     )
 )
-_IDENTITY = re.compile(r"(Arn|ARN|Id|ID|Name|Url|URL|Uri|Endpoint|Address|PrivateIp)$")
+_IDENTITY = re.compile(r"(Arn|ARN|Id|ID|Name|Url|URL|Uri|Endpoint|Address|Port|PrivateIp)$")
 _MOVING = re.compile(r"Version|Revision|Latest|Current|Stream|Public|Secret|Task|Definition|Outputs")
+# The only properties whose update can change an attribute, where its name does not tell.
+_MOVED_BY: dict[tuple[str, str], tuple[str, ...]] = {
+    ("AWS::DynamoDB::GlobalTable", "StreamArn"): ("StreamSpecification", "Replicas"),
+    ("AWS::DynamoDB::Table", "StreamArn"): ("StreamSpecification",),
+    ("AWS::EC2::EIP", "PublicIp"): (),
+    ("AWS::EC2::VPC", "DefaultNetworkAcl"): (),
+    ("AWS::EC2::VPC", "DefaultSecurityGroup"): (),
+    ("AWS::Serverless::Function", "Alias"): ("AutoPublishAlias",),
+    ("AWS::SSM::Parameter", "Value"): ("Value", "Type", "DataType"),
+}
+_COUNTS_UPDATES = re.compile(r"Version|Revision|Tag|Time|Date|Updated|Modified")
 
 
 class Schema(NamedTuple):
@@ -43,6 +55,7 @@ class Schema(NamedTuple):
     create_only: tuple[Pointer, ...] = ()
     conditional: tuple[Pointer, ...] = ()
     identifiers: frozenset[str] = frozenset()
+    tags: str = "Tags"
 
 
 @cache
@@ -68,7 +81,8 @@ def schema_of(kind: str, region: str | None) -> Schema:
         return Schema("the schema does not say how this type is updated")
     if "handlers" in found and "update" not in found["handlers"]:
         conditional = tuple((name,) for name in properties)
-    return Schema("", properties, create_only, conditional, frozenset(pointer[0] for pointer in identifiers))
+    tags = found.get("tagging", {}).get("tagProperty", "Tags").removeprefix("/properties/")
+    return Schema("", properties, create_only, conditional, frozenset(pointer[0] for pointer in identifiers), tags)
 
 
 def holds_data(kind: str) -> bool:
@@ -83,6 +97,19 @@ def _types_with_data() -> frozenset[str]:
     return _MORE_WITH_DATA.union(load_resource(AdditionalSpecs, "StatefulResources.json")["ResourceTypes"])
 
 
-def outlasts_updates(attribute: str) -> bool:
-    """Schemas do not say which attributes an update in place can change, so only those that name the resource pass."""
-    return bool(_IDENTITY.search(attribute)) and not _MOVING.search(attribute)
+def outlasts_update(kind: str, schema: Schema, attribute: str, edited: Set[str]) -> bool:
+    """Whether an attribute, or with none the `Ref`, surely keeps its value when `edited` are updated in place.
+
+    Schemas do not say, so little passes but what names the resource or is fixed at its creation.
+    """
+    if not edited:
+        return True
+    if not attribute:
+        return not edited & schema.identifiers and (kind != "AWS::Batch::JobDefinition" or edited == {schema.tags})
+    if (kind, attribute) in _MOVED_BY:
+        return edited.isdisjoint(_MOVED_BY[kind, attribute])
+    if not edited.isdisjoint(attribute.split(".")):
+        return False
+    if edited == {schema.tags} and not _COUNTS_UPDATES.search(attribute):
+        return True
+    return (attribute,) in schema.create_only or bool(_IDENTITY.search(attribute) and not _MOVING.search(attribute))

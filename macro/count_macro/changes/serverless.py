@@ -11,10 +11,14 @@ _PREFIX = "AWS::Serverless::"
 
 
 class Translation(NamedTuple):
-    """The type that a SAM resource becomes, and the names that its properties get there."""
+    """The type that a SAM resource becomes, and the names that its properties get there.
+
+    `settings` are the properties that only tune the other resources that SAM makes from it.
+    """
 
     type: str
     renamed: dict[str, str]
+    settings: tuple[str, ...] = ()
 
 
 _API = {"DefinitionBody": "Body", "DefinitionUri": "BodyS3Location"}
@@ -23,20 +27,31 @@ TRANSLATIONS = {
     f"{_PREFIX}Function": Translation(
         "AWS::Lambda::Function",
         _CODE | {"Policies": "Role", "Tracing": "TracingConfig", "DeadLetterQueue": "DeadLetterConfig"},
+        ("AssumeRolePolicyDocument", "PermissionsBoundary"),
     ),
     f"{_PREFIX}SimpleTable": Translation("AWS::DynamoDB::Table", {"PrimaryKey": "KeySchema"}),
     f"{_PREFIX}StateMachine": Translation(
         "AWS::StepFunctions::StateMachine",
         {"Name": "StateMachineName", "Type": "StateMachineType", "DefinitionUri": "Definition", "Policies": "RoleArn"},
+        ("Logging", "PermissionsBoundary", "Tracing"),
     ),
     f"{_PREFIX}LayerVersion": Translation("AWS::Lambda::LayerVersion", {"ContentUri": "Content"}),
-    f"{_PREFIX}Api": Translation("AWS::ApiGateway::RestApi", _API),
-    f"{_PREFIX}HttpApi": Translation("AWS::ApiGatewayV2::Api", _API),
+    f"{_PREFIX}Api": Translation(
+        "AWS::ApiGateway::RestApi", _API, ("AccessLogSetting", "MethodSettings", "TracingEnabled", "Variables")
+    ),
+    f"{_PREFIX}HttpApi": Translation(
+        "AWS::ApiGatewayV2::Api", _API, ("AccessLogSettings", "DefaultRouteSettings", "RouteSettings", "StageVariables")
+    ),
     f"{_PREFIX}Application": Translation("AWS::CloudFormation::Stack", {"Location": "TemplateURL"}),
 }
 _MAIN_TYPES = {translation.type for translation in TRANSLATIONS.values()}
 _IMPLICIT = re.compile(r"Serverless(RestApi|HttpApi|DeploymentApplication)|CodeDeployServiceRole$")
 _EVENT_SOURCES = ("AWS::S3::Bucket", "AWS::Cognito::UserPool")
+_EVENT_SETTINGS = (
+    *("BatchSize", "Description", "Enabled", "FilterCriteria", "FilterPolicy", "FunctionResponseTypes", "Input"),
+    *("MaximumBatchingWindowInSeconds", "MaximumRetryAttempts", "ParallelizationFactor", "Pattern", "ScalingConfig"),
+    *("Schedule", "ScheduleExpression", "State"),
+)
 
 
 def is_serverless(kind: object) -> bool:
@@ -45,6 +60,16 @@ def is_serverless(kind: object) -> bool:
 
 def deployed_type(kind: str) -> str:
     return TRANSLATIONS[kind].type if kind in TRANSLATIONS else kind
+
+
+def updates_in_place(kind: str, steps: tuple[str, ...], is_new: bool) -> bool:
+    """Whether a change at this path leaves standing all that SAM has made beside the main resource."""
+    match steps:
+        case ("Events",) | ("Events", _):
+            return is_new
+        case ("Events", _, "Properties", setting, *_):
+            return setting in _EVENT_SETTINGS
+    return steps[0] in TRANSLATIONS[kind].settings
 
 
 def with_globals(resource: dict[str, Json], shared: dict[str, Json]) -> dict[str, Json]:

@@ -1,7 +1,7 @@
 """Brings a deployed stack's template to the stage at which the new one can be seen."""
 
 from ..engine.values import Json, encode
-from .resolution import section
+from ..resolution.trees import section
 from .serverless import untranslate
 from .versions import other_transforms
 

@@ -1,17 +1,26 @@
 """One side of a comparison: the resources and outputs that a template gives with its parameter values."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from ..engine.diagnostics import Fault
+from ..engine.diagnostics import Fault, Path
 from ..engine.transforms import Origin, transform_names
 from ..engine.values import Json, is_record
+from ..resolution.resolver import FALSE, TRUE, Lookup, Resolver
+from ..resolution.trees import section
 from . import serverless
 from .extensions import unroll
-from .resolution import FALSE, TRUE, Lookup, Resolver, section
 
 Origins = Mapping[tuple[str, str], Origin]
 LANGUAGE_EXTENSIONS = "AWS::LanguageExtensions"
+
+
+class Unresolved(Exception):
+    """A fault, with its place in the expanded template."""
+
+    def __init__(self, path: Path, fault: Fault) -> None:
+        self.path, self.fault = path, fault
 
 
 @dataclass(frozen=True)
@@ -44,31 +53,47 @@ def other_transforms(template: Json) -> list[str]:
 def unrolled(template: Json, lookup: Lookup, secrets: Collection[str]) -> dict[str, Json]:
     resolver, result = Resolver(template, lookup, secrets), dict(template)
     for name in ("Conditions", "Resources", "Outputs"):
-        result[name] = unroll(section(template, name), resolver, {})
+        result[name] = {}
+        for key, body in section(template, name).items():
+            with _at(name, key):
+                result[name] |= unroll({key: body}, resolver, {})
         resolver.conditions = result["Conditions"]
     return result
 
 
 def resolve(template: Json, lookup: Lookup, origins: Origins, secrets: Collection[str] = ()) -> Version:
-    """Takes a template that the macro has expanded. Raises `Fault` if its resources cannot be told."""
+    """Takes a template that the macro has expanded. Raises `Unresolved` if its resources cannot be told."""
     template = unrolled(template, lookup, secrets)
     if not template["Resources"]:
-        raise Fault("The template has no Resources.", "Give a CloudFormation template.")
+        raise Unresolved(("Resources",), Fault("The template has no Resources.", "Give a CloudFormation template."))
     resolver = Resolver(template, lookup, secrets)
     version = Version(other_transforms(template), resolver.assumed)
     for name, body in template["Resources"].items():
         if name == "Fn::Transform":
             body = {"Type": name, "Properties": {name: body}}
         elif not isinstance(body, dict) or not ("Fn::Transform" in body or isinstance(body.get("Type"), str)):
-            raise Fault(f"Resources.{name} has no Type.", "Write it as a mapping with Type and Properties.")
+            fault = Fault(f"Resources.{name} has no Type.", "Write it as a mapping with Type and Properties.")
+            raise Unresolved(("Resources", name), fault)
         body = serverless.with_globals(body, section(template, "Globals"))
-        entry = _entry(body, resolver, origins.get(("Resources", name)))
+        with _at("Resources", name):
+            entry = _entry(body, resolver, origins.get(("Resources", name)))
         (version.switched_off if entry.present == FALSE else version.resources)[name] = entry
     for name, body in template["Outputs"].items():
-        entry = _entry(body if is_record(body) else {"Value": body}, resolver, None)
+        with _at("Outputs", name):
+            entry = _entry(body if is_record(body) else {"Value": body}, resolver, None)
         if entry.present != FALSE:
             version.outputs[name] = entry
     return version
+
+
+@contextmanager
+def _at(*path: str) -> Iterator[None]:
+    try:
+        yield
+    except Fault as fault:
+        raise Unresolved(path, fault) from None
+    except RecursionError:
+        raise Unresolved(path, Fault("The conditions depend on each other too deeply.", "Shorten the chain.")) from None
 
 
 def _entry(body: dict[str, Json], resolver: Resolver, origin: Origin | None) -> Entry:

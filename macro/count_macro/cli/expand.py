@@ -8,7 +8,8 @@ import click
 from ..files.relocation import relocate
 from ..files.writing import to_json, to_yaml, write_atomically
 from .checks.loops import transform_faults
-from .inputs import Inputs, input_options
+from .inputs import Inputs
+from .options import input_options
 from .pinning import pin
 from .reporting import format_option, report
 

@@ -1,12 +1,12 @@
-"""The options that all commands share, and the way from a path to an expanded template."""
+"""The way from a path and the shared options to an expanded template."""
 
 import functools
 import os
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass, fields
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import click
 
@@ -15,85 +15,13 @@ from ..engine.parameters import is_secret, is_ssm
 from ..engine.transforms import Expansion, apply_macros
 from ..files.errors import Finding, InputError
 from ..files.parameters import Given, SamConfig, read_parameters_file, read_samconfig
-from ..files.source import SURROGATE
 from ..files.templates import Document, read_template
 from .aws import Aws
 from .constraints import members, violation
 from .reporting import report
 from .values import Values
 
-Command = Callable[..., Any]
 _CONFIG_NAMES = ("samconfig.toml", "samconfig.yaml", "samconfig.yml")
-
-
-def assignments(context: click.Context, option: click.Parameter, texts: Iterable[str]) -> tuple[Given, ...]:
-    """The callback of a repeatable Key=Value option. Its error quotes nothing, since that might be a secret."""
-    pairs = [text.partition("=") for text in texts]
-    if not all(name and equals for name, equals, _ in pairs):
-        raise click.BadParameter("Write it as Key=Value.", context, option)
-    if SURROGATE.search("".join(map("".join, pairs))):
-        raise click.BadParameter("A value is not valid text in this terminal's encoding.", context, option)
-    return tuple(Given(name, value, option.opts[0]) for name, _, value in pairs)
-
-
-def _matching(pattern: str, example: str) -> Callable[[click.Context, click.Parameter, str | None], str | None]:
-    def check(context: click.Context, option: click.Parameter, text: str | None) -> str | None:
-        if text is not None and not re.fullmatch(pattern, text):
-            raise click.BadParameter(f"Give one such as {example}.", context, option)
-        return text
-
-    return check
-
-
-_AWS_OPTIONS = (
-    click.option(
-        "--region",
-        metavar="REGION",
-        callback=_matching(r"[a-z]+(-[a-z]+)+-[0-9]+", "eu-west-1"),
-        help="Default: as the SAM and AWS CLIs find it.",
-    ),
-    click.option("--profile", metavar="NAME", help="The AWS profile. Default: as the SAM and AWS CLIs find it."),
-    click.option("--macro-name", metavar="NAME", help="The macro's name in Transform. Default: CountMacro."),
-)
-_TEMPLATE_OPTIONS = (
-    click.option(
-        "-p",
-        "--parameter",
-        "parameters",
-        metavar="KEY=VALUE",
-        multiple=True,
-        callback=assignments,
-        help="A parameter's value. Repeat it for each.",
-    ),
-    click.option(
-        "--parameters-file",
-        "parameters_files",
-        metavar="FILE",
-        multiple=True,
-        help="Values in the AWS CLI's or CodePipeline's form.",
-    ),
-    click.option("--config-file", metavar="FILE", help="Default: samconfig.toml beside the template."),
-    click.option("--config-env", metavar="NAME", help="The environment in that file. Default: default."),
-    click.option("--resolve-ssm", is_flag=True, help="Look up the SSM-typed parameters that a loop needs."),
-    click.option(
-        "--account-id", metavar="ID", callback=_matching("[0-9]{12}", "123456789012"), help="AWS::AccountId in loops."
-    ),
-)
-
-
-def aws_options(command: Command) -> Command:
-    """Adds `region`, `profile` and `macro_name`."""
-    return functools.reduce(lambda inner, option: option(inner), reversed(_AWS_OPTIONS), command)
-
-
-def input_options(command: Command) -> Command:
-    """Adds all shared options, and passes them to the command as `inputs`."""
-
-    @functools.wraps(command)
-    def bundled(**options: Any) -> Any:
-        return command(inputs=Inputs(**{field.name: options.pop(field.name) for field in fields(Inputs)}), **options)
-
-    return functools.reduce(lambda inner, option: option(inner), reversed(_TEMPLATE_OPTIONS), aws_options(bundled))
 
 
 class Expanded(NamedTuple):
@@ -155,31 +83,29 @@ class Loaded:
         self,
         *,
         overrides: Iterable[Given] = (),
-        fallback: Mapping[str, str] | None = None,
+        fallback: Mapping[str, str | None] | None = None,
         fallback_resolved: Mapping[str, str] | None = None,
         also_declared: Collection[str] = (),
-        online: bool = False,
         trace: bool = False,
     ) -> Expanded:
         """Raises `InputError`. A value comes from `overrides`, -p, a file, samconfig, `fallback` or the Default.
 
-        `fallback` is a stack's ParameterValue by name, and `fallback_resolved` its ResolvedValue, which is used while
-        the SSM name stays the same and --resolve-ssm is off. `also_declared` are the parameters of the command's
-        other templates, which may be given too. With `online`, STS gives a missing account.
+        `fallback` is a stack's ParameterValue by name; None is a hidden one, which the Default does not replace.
+        `fallback_resolved` holds SSM values, each used while its name stays the same and --resolve-ssm is off.
+        `also_declared` are the parameters of the command's other templates, which may be given too.
         """
         inputs, declared, fallback = self.inputs, self.document.section("Parameters"), fallback or {}
         typed = (*inputs.parameters, *overrides)
         chosen = {given.name: given for given in (*self.config.overrides, *inputs.from_files, *typed)}
         self._check(chosen, also_declared, typed)
-        texts: dict[str, str | None] = dict(fallback)
+        texts = dict(fallback)
         texts |= {name: fallback.get(name) if given.text is None else given.text for name, given in chosen.items()}
         resolved: dict[str, str] = {}
         if not inputs.resolve_ssm:
             resolved = {name: text for name, text in (fallback_resolved or {}).items() if texts[name] == fallback[name]}
             resolved |= {given.name: given.text or "" for given in typed}
             resolved = {name: text for name, text in resolved.items() if is_ssm(declared.get(name))}
-        online = online or inputs.resolve_ssm
-        values = Values(self.document, texts, resolved, self.aws, inputs.account_id, inputs.resolve_ssm, online)
+        values = Values(self.document, texts, resolved, self.aws, inputs.account_id, inputs.resolve_ssm)
         try:
             expansion = apply_macros(self.document.tree, values, macro_name=inputs.macro_name, trace=trace)
         except ExpansionError as error:
@@ -205,13 +131,16 @@ class Loaded:
         if faults:
             raise InputError(*faults)
 
-    def _unknown(self, given: Given, chosen: Collection[str]) -> list[Finding]:
-        """A samconfig that nobody asked for may serve another template in its folder, so only a near miss fails."""
+    def undeclared(self, given: Given) -> Finding:
         declared = self.document.section("Parameters")
         near = nearest(given.name, declared)
         listed = f"It has: {shorten(', '.join(declared), 300) or 'none'}."
         cause = f"{self.document.name} has no parameter {shorten(given.name)}."
-        finding = given.finding(cause, f"Did you mean {shorten(near)}?" if near else listed)
+        return given.finding(cause, f"Did you mean {shorten(near)}?" if near else listed)
+
+    def _unknown(self, given: Given, chosen: Collection[str]) -> list[Finding]:
+        """A samconfig that nobody asked for may serve another template in its folder, so only a near miss fails."""
+        finding, near = self.undeclared(given), nearest(given.name, self.document.section("Parameters"))
         unasked = given in self.config.overrides and not (self.inputs.config_file or self.inputs.config_env)
         if unasked and (near is None or near in chosen):
             report(finding._replace(severity="warning"))

@@ -10,7 +10,7 @@ import click
 from ..engine.diagnostics import shorten
 from ..files.errors import Finding
 
-FAULT, USAGE, DESTRUCTIVE = 1, 2, 3
+FAULT, DESTRUCTIVE = 1, 3  # click gives 2 for wrong usage.
 _FINDINGS, _FORMAT = "count_macro.findings", "count_macro.format"
 _COLOURS = {"error": "red", "warning": "yellow"}
 
@@ -31,6 +31,11 @@ def wants_json() -> bool:
     return click.get_current_context().meta.get(_FORMAT) == "json"
 
 
+def colour() -> bool | None:
+    """For `click.echo`, to which None means: only on a terminal."""
+    return False if os.environ.get("NO_COLOR") else None
+
+
 def report(*findings: Finding) -> None:
     """The findings go to stderr when the command ends."""
     click.get_current_context().meta.setdefault(_FINDINGS, []).extend(findings)
@@ -46,7 +51,7 @@ def take_findings() -> list[Finding]:
 def print_findings(findings: list[Finding]) -> None:
     if findings:
         text = as_json(findings) if wants_json() else "\n".join(map(_as_text, findings))
-        click.echo(text, err=True, color=False if os.environ.get("NO_COLOR") else None)
+        click.echo(text, err=True, color=colour())
 
 
 def as_json(findings: list[Finding]) -> str:

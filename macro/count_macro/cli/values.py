@@ -27,13 +27,12 @@ class Values(Mapping[str, Json]):
     aws: Aws
     account_id: str | None
     resolve_ssm: bool
-    online: bool
 
     def __getitem__(self, name: str) -> str:
         if name == "AWS::Region":
             value = self.aws.region
         elif name == "AWS::AccountId":
-            value = self.account_id or (self.aws.account_id() if self.online else os.environ.get("AWS_ACCOUNT_ID"))
+            value = self.account_id or (self.aws.account_id() if self.resolve_ssm else os.environ.get("AWS_ACCOUNT_ID"))
         else:
             value = self._declared(name, self.document.section("Parameters")[name])
         if value is None:

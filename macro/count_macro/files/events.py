@@ -11,6 +11,7 @@ from .source import Position, Source
 
 STANDARD = "tag:yaml.org,2002:"
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_NODE_EVENTS = (yaml.NodeEvent, yaml.CollectionEndEvent)
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[\[\]{}]|[^\s\[\]{},:"]+')
 _JSON_WORDS = {"true": "bool", "false": "bool", "null": "null"}
 _YAML_FIX = "Use plain spaces, not tabs or no-break spaces, and quote text that holds `: `, ` #` or brackets."
@@ -57,7 +58,7 @@ def _yaml_events(source: Source, json_fault: Malformed | None) -> Iterator[Any]:
             documents += isinstance(event, yaml.DocumentStartEvent)
             if documents > 1:
                 raise Malformed(start_of(event), "A second YAML document starts here.", "Keep one in each file.")
-            if isinstance(event, yaml.NodeEvent | yaml.CollectionEndEvent):
+            if isinstance(event, _NODE_EVENTS):
                 yield event
     except yaml.MarkedYAMLError as error:
         mark, opened = error.problem_mark, error.context_mark

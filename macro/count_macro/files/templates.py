@@ -9,6 +9,7 @@ from .errors import Finding, InputError, Severity
 from .events import Malformed, parse_events
 from .source import Source, display_name, read_text
 from .tree import Node, TreeBuilder
+from .weighing import refuse_excess
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,7 @@ def parse_document(text: str, name: str, *, quote: bool = True) -> Document:
     source.quotable_from = 0 if quote else sys.maxsize
     builder = None
     try:
+        refuse_excess(source)
         builder = TreeBuilder(source, parse_events(source))
         root = builder.build()
     except Malformed as fault:

@@ -7,20 +7,18 @@ from typing import Any, NamedTuple
 import yaml
 
 from ..engine.diagnostics import nearest, shorten
-from ..engine.limits import Limits
 from ..engine.parameters import is_secret
 from ..engine.values import Json, scalar_text
 from .errors import Severity
 from .events import STANDARD, Malformed, end_of, start_of
 from .source import SURROGATE, Position, Source
 from .tags import KNOWN_TAGS, function_for
+from .weighing import MOST_DEPTH, weight_of
 
 SECRET_FIELDS = ("Default", "AllowedValues")
-_MOST_DEPTH = Limits().depth
 _MOST_DIGITS = 300
 _MOST_NOTES = 100
-# A node weighs its characters plus a fixed part, and an alias weighs what it stands for. A real 1 MB template fits.
-_NODE_WEIGHT, _MOST_WEIGHT, _MOST_ALIASED = 24, 6_000_000, 4_000_000
+_MOST_ALIASED = 4_000_000  # An alias weighs what it stands for.
 _RESOLVER, _CONSTRUCTOR = yaml.resolver.Resolver(), yaml.constructor.SafeConstructor()
 _TEXT_KINDS = ("str", "timestamp", "value", "merge", "yaml")
 
@@ -76,7 +74,7 @@ class TreeBuilder:
             node = self._alias(event)
         else:
             weight = self._weight
-            self._weight += _NODE_WEIGHT + len(getattr(event, "value", ""))
+            self._weight += weight_of(event)
             self._anchors.pop(event.anchor, None)
             is_function = event.tag not in (None, "!") and event.tag.startswith("!")
             if isinstance(event, yaml.ScalarEvent):
@@ -86,10 +84,8 @@ class TreeBuilder:
             node = self._function(event.tag[1:], node) if is_function else node
             if event.anchor:
                 self._anchors[event.anchor] = node, self._weight - weight
-        if depth + node.height > _MOST_DEPTH:
+        if depth + node.height > MOST_DEPTH:
             raise _too_deep(at)
-        if self._weight > _MOST_WEIGHT:
-            raise Malformed(at, "The file holds far more than CloudFormation's limit of 1 MB.", "Split it.")
         return node
 
     def _alias(self, event: Any) -> Node:
@@ -139,7 +135,7 @@ class TreeBuilder:
 
     def _collection(self, event: Any, depth: int, is_function: bool) -> Node:
         is_mapping = isinstance(event, yaml.MappingStartEvent)
-        if depth >= _MOST_DEPTH:
+        if depth >= MOST_DEPTH:
             raise _too_deep(start_of(event))
         if not is_function and event.tag not in (None, "!", STANDARD + ("map" if is_mapping else "seq")):
             raise _unsupported(start_of(event))
@@ -212,7 +208,7 @@ def _kind(event: Any) -> str:
 
 
 def _too_deep(at: Position) -> Malformed:
-    return Malformed(at, f"The nesting is deeper than the limit of {_MOST_DEPTH}.", "Flatten it.")
+    return Malformed(at, f"The nesting is deeper than the limit of {MOST_DEPTH}.", "Flatten it.")
 
 
 def _unsupported(at: Position) -> Malformed:

@@ -8,16 +8,17 @@ from glob import glob
 from os.path import realpath
 from typing import Any
 
-from ...changes.resolution import section
 from ...engine.diagnostics import Path
 from ...engine.parameters import is_secret, is_ssm
 from ...engine.values import Json, scalar_text
 from ...files.errors import Finding, InputError, Severity
 from ...files.templates import Document
 from ...files.tree import SECRET_FIELDS
+from ...resolution.trees import section
 from ..constraints import violation
 from ..inputs import Expanded
 from .mentions import Mentions
+from .places import source_path
 
 LEVELS = ("informational", "warning", "error", "none")
 _UNUSED = ("W2001", "W7001", "W8001")
@@ -40,7 +41,6 @@ class Linter:
 
     def ignores(self, path: str) -> bool:
         """Whether `ignore_templates` names the file."""
-
         return any(realpath(path) in map(realpath, glob(pattern, recursive=True)) for pattern in self._ignored)
 
     @property
@@ -61,8 +61,8 @@ class Linter:
         for match in sorted(matches, key=lambda match: (match.linenumber, match.message)):
             path = tuple(str(step) if isinstance(step, str) else step for step in getattr(match, "path", ()))
             if not _is_due_to_expansion(match, path, expanded, mentions):
-                groups[expansion.source_path(path), match.rule.id][path].append(match)
-        for (source_path, rule), copies in groups.items():
+                groups[source_path(expansion, path), match.rule.id][path].append(match)
+        for (place, rule), copies in groups.items():
             path, first = next(iter(copies.items()))
             copy = str(path[1]) if path[:2] in expansion.origins else ""
             if len(copies) > 1:
@@ -70,8 +70,7 @@ class Linter:
             for match in first:
                 severity: Severity = "error" if LEVELS.index(match.rule.severity) >= self._fail_from else "warning"
                 fix = f"See {match.rule.source_url}" if match.rule.source_url else ""
-
-                yield document.finding(source_path, match.message, fix, severity=severity, rule=rule, copy=copy)
+                yield document.finding(place, match.message, fix, severity=severity, rule=rule, copy=copy)
 
 
 @contextmanager

@@ -8,8 +8,8 @@ from ...engine.diagnostics import Fault, Path, nearest, shorten
 from ...engine.transforms import macro_names, transform_names
 from ...engine.values import Json
 from ...files.errors import Finding
+from ...resolution.trees import walk
 from ..inputs import Expanded
-from .walking import walk
 
 _EXPANDED_SECTIONS = ("Conditions", "Resources", "Outputs", "Globals")
 

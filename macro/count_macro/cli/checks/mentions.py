@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 
 from ...engine.diagnostics import Path
 from ...engine.values import Json
-from .walking import walk
+from ...resolution.trees import walk
 
 _INNERMOST = re.compile(r"\$\{[^${}]*\}|%[ds]")
 _PLACEHOLDER = re.compile(r"\$\{([^${}]*)\}")

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 
-from ...changes.resolution import TRUE, Resolver, section
 from ...engine.diagnostics import Fault, Path, shorten
 from ...engine.parameters import is_ssm
 from ...engine.values import Json
 from ...files.errors import Finding, InputError
+from ...resolution.resolver import TRUE, Resolver
+from ...resolution.trees import section
 from ..inputs import Expanded
 
 RULE = "shared-name"
@@ -48,9 +49,8 @@ def shared_names(expanded: Expanded, region: str) -> Iterator[Finding]:
             condition = entry.get("Condition")
             condition = None if resolver.condition(str(condition)) == TRUE else condition
             if values and values[0] is not None:
-                groups[(kind, origin.loop, holder, fields[0]), repr((entry.get("Type"), values, condition))].append(
-                    name
-                )
+                identity = repr((entry.get("Type"), values, condition))
+                groups[(kind, origin.loop, holder, fields[0]), identity].append(name)
     for path, names in {path: names for (path, _), names in reversed(groups.items()) if len(names) > 1}.items():
         cause = f"{len(names)} copies would have the same {path[-1]}: {shorten(', '.join(names), 120)}."
         fix = "Put the loop's variable in it, as in name-${Each}, or leave the name to CloudFormation."

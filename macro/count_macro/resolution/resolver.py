@@ -5,6 +5,7 @@ The engine's evaluator stops at the first unknown; this one carries unknowns alo
 
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from typing import NamedTuple
 
 from ..engine.diagnostics import Fault
 from ..engine.evaluation import Evaluator
@@ -14,18 +15,20 @@ from ..engine.parameters import PSEUDO, REGIONAL, Parameters, is_list, is_ssm
 from ..engine.placeholders import tokenize
 from ..engine.values import NO_VALUE, Json, function_name, scalar_text, with_text_keys
 from .symbols import Symbol, joined, reference, unknown
+from .trees import section
 
 Lookup = Callable[[str], Json]
 TRUE, FALSE = "true", "false"
 
 
-def section(template: Json, name: str) -> dict[str, Json]:
-    found = template.get(name) if isinstance(template, dict) else None
-    return with_text_keys(found) if isinstance(found, dict) else {}
+class Stored(NamedTuple):
+    """A value in Parameter Store of which only the name is known."""
+
+    name: str
 
 
 class Resolver:
-    """`lookup` gives the value of a parameter, `AWS::Region` or `AWS::AccountId`, or None if it is not known.
+    """`lookup` gives the value of a parameter, `AWS::Region` or `AWS::AccountId`, or else None or `Stored`.
 
     `secret_reads` counts the uses of `secrets`; `assumed` holds the parameters that were needed and not known.
     """
@@ -142,9 +145,9 @@ class Resolver:
             return unknown("Ref", name)
         declaration, value = self._declarations[name], self._lookup(name)
         self.secret_reads += name in self._secrets
-        if value is None:
+        if value is None or isinstance(value, Stored):
             self.assumed.add(name)
-            return unknown("Ref", name, is_list(declaration), is_ssm(declaration) and [declaration.get("Default")])
+            return unknown("Ref", name, is_list(declaration), is_ssm(declaration), value)
         text = ",".join(map(scalar_text, value if isinstance(value, list) else [value]))
         self.budget.spend(len(text))
         return [piece.strip() for piece in text.split(",")] if is_list(declaration) else text

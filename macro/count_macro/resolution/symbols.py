@@ -1,13 +1,13 @@
 """Resolved values: text, lists, mappings, None for absent, and symbols for what only CloudFormation knows."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from hashlib import sha256
 from typing import NamedTuple
 
-from ..engine.diagnostics import Path
 from ..engine.values import Json
+from .trees import walk
 
 
 class Reference(NamedTuple):
@@ -56,13 +56,5 @@ def joined(pieces: Iterable[Json]) -> str | Symbol:
     return Symbol(whole.digest, whole.references, tuple(parts), exact)
 
 
-def leaves(value: Json, path: Path = ()) -> Iterator[tuple[Path, Json]]:
-    if isinstance(value, dict | list):
-        for step, child in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from leaves(child, (*path, step))
-    else:
-        yield path, value
-
-
 def references_in(value: Json) -> frozenset[Reference]:
-    return frozenset(found for _, leaf in leaves(value) if isinstance(leaf, Symbol) for found in leaf.references)
+    return frozenset(found for _, node in walk(value) if isinstance(node, Symbol) for found in node.references)

@@ -1,9 +1,14 @@
-"""The walk that the checks share."""
+"""Ways into a tree of any shape."""
 
 from collections.abc import Iterator
 
-from ...engine.diagnostics import Path
-from ...engine.values import Json
+from ..engine.diagnostics import Path
+from ..engine.values import Json, with_text_keys
+
+
+def section(template: Json, name: str) -> dict[str, Json]:
+    found = template.get(name) if isinstance(template, dict) else None
+    return with_text_keys(found) if isinstance(found, dict) else {}
 
 
 def walk(node: Json, path: Path = ()) -> Iterator[tuple[Path, Json]]:

@@ -1,0 +1,85 @@
+"""The options that the commands share."""
+
+import functools
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import fields
+from typing import Any
+
+import click
+
+from ..files.parameters import Given
+from ..files.source import SURROGATE
+from .inputs import Inputs
+
+Command = Callable[..., Any]
+
+
+def assignments(context: click.Context, option: click.Parameter, texts: Iterable[str]) -> tuple[Given, ...]:
+    """The callback of a repeatable Key=Value option. Its error quotes nothing, since that might be a secret."""
+    pairs = [text.partition("=") for text in texts]
+    if not all(name and equals for name, equals, _ in pairs):
+        raise click.BadParameter("Write it as Key=Value.", context, option)
+    if SURROGATE.search("".join(map("".join, pairs))):
+        raise click.BadParameter("A value is not valid text in this terminal's encoding.", context, option)
+    return tuple(Given(name, value, option.opts[0]) for name, _, value in pairs)
+
+
+def _matching(pattern: str, example: str) -> Callable[[click.Context, click.Parameter, str | None], str | None]:
+    def check(context: click.Context, option: click.Parameter, text: str | None) -> str | None:
+        if text is not None and not re.fullmatch(pattern, text):
+            raise click.BadParameter(f"Give one such as {example}.", context, option)
+        return text
+
+    return check
+
+
+_AWS_OPTIONS = (
+    click.option(
+        "--region",
+        metavar="REGION",
+        callback=_matching(r"[a-z]+(-[a-z]+)+-[0-9]+", "eu-west-1"),
+        help="Default: as the SAM and AWS CLIs find it.",
+    ),
+    click.option("--profile", metavar="NAME", help="The AWS profile. Default: as the SAM and AWS CLIs find it."),
+    click.option("--macro-name", metavar="NAME", help="The macro's name in Transform. Default: CountMacro."),
+)
+_TEMPLATE_OPTIONS = (
+    click.option(
+        "-p",
+        "--parameter",
+        "parameters",
+        metavar="KEY=VALUE",
+        multiple=True,
+        callback=assignments,
+        help="A parameter's value. Repeat it for each.",
+    ),
+    click.option(
+        "--parameters-file",
+        "parameters_files",
+        metavar="FILE",
+        multiple=True,
+        help="Values in the AWS CLI's or CodePipeline's form.",
+    ),
+    click.option("--config-file", metavar="FILE", help="Default: samconfig.toml beside the template."),
+    click.option("--config-env", metavar="NAME", help="The environment in that file. Default: default."),
+    click.option("--resolve-ssm", is_flag=True, help="Look up the SSM-typed parameters that a loop needs."),
+    click.option(
+        "--account-id", metavar="ID", callback=_matching("[0-9]{12}", "123456789012"), help="AWS::AccountId in loops."
+    ),
+)
+
+
+def aws_options(command: Command) -> Command:
+    """Adds `region`, `profile` and `macro_name`."""
+    return functools.reduce(lambda inner, option: option(inner), reversed(_AWS_OPTIONS), command)
+
+
+def input_options(command: Command) -> Command:
+    """Adds all shared options, and passes them to the command as `inputs`."""
+
+    @functools.wraps(command)
+    def bundled(**options: Any) -> Any:
+        return command(inputs=Inputs(**{field.name: options.pop(field.name) for field in fields(Inputs)}), **options)
+
+    return functools.reduce(lambda inner, option: option(inner), reversed(_TEMPLATE_OPTIONS), aws_options(bundled))

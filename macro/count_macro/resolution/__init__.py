@@ -1,0 +1,1 @@
+"""What the values in an expanded template come to, for `check` and `plan`."""
