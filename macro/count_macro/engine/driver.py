@@ -63,9 +63,9 @@ class _Driver:
                 result[name] = self._expand_section(section)
                 if not result[name]:
                     del result[name]
-        if "Globals" in result and self._run.is_native:
+        if "Globals" in result:
             with self._at("Globals"):
-                result["Globals"] = standalone(self._run.site("Globals").renderer(result["Globals"])((None,)))
+                result["Globals"] = self._render_outside_entries(result["Globals"], "Globals")
         if "Resources" not in result and not self._run.report.has_faults:
             first = next(iter(self._run.resources.loops), None)
             fault = Fault("The loops leave no resource, and a stack needs one.", "Add one that is always there.")
@@ -78,12 +78,11 @@ class _Driver:
         with self._at():
             if is_resource(self._fragment.tree) and loop_keywords("Resources", self._fragment.tree):
                 raise Fault("A snippet inside a resource cannot copy it.", "Move Fn::Transform up to Resources.")
-            return (
-                standalone(self._run.site().renderer(self._fragment.tree)((None,)))
-                if self._run.is_native
-                else self._fragment.tree
-            )
+            return self._render_outside_entries(self._fragment.tree)
         return None
+
+    def _render_outside_entries(self, node: Json, *path: str) -> Json:
+        return standalone(self._run.site(*path).renderer(node)((None,))) if self._run.is_native else node
 
     def _expand_section(self, section: Section) -> dict[str, Json]:
         result: dict[str, Json] = {}

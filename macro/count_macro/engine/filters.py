@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from .diagnostics import Fault, shorten
 from .naming import pascal
 
 _PUNCTUATION = re.compile(r"[\W_]+")
@@ -27,3 +28,15 @@ FILTERS: dict[str, Callable[[str], str]] = {
 }
 FILTERS_WITH_WIDTH: dict[str, Callable[[str, int], str]] = {"pad": str.zfill}
 FILTER_NAMES = (*FILTERS, *FILTERS_WITH_WIDTH)
+
+
+def filter_named(name: str, width: int | None) -> Callable[[str], str]:
+    if name not in FILTER_NAMES:
+        raise Fault(f"There is no filter {shorten(name)}.", f"Use {', '.join(FILTER_NAMES)}.", (name, FILTER_NAMES))
+    if name in FILTERS:
+        if width is not None:
+            raise Fault(f"The filter {name} takes no number.", f"Write | {name}.")
+        return FILTERS[name]
+    if width is None:
+        raise Fault(f"The filter {name} needs a width.", f"Write | {name} 3.")
+    return lambda text: FILTERS_WITH_WIDTH[name](text, width)

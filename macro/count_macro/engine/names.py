@@ -8,11 +8,12 @@ from collections.abc import Collection
 from . import on_demand
 from .containers import compile_call
 from .diagnostics import Fault, show
+from .parts import Parts, computed, merged, skeleton
 from .placeholders import Placeholder
 from .scope import Render, Scope, constant
 from .selectors import Form, Reference, parse_reference
 from .site import Place, Role, Site
-from .text import Parts, computed, may_be_expression, merged, skeleton, text_parts
+from .text import may_be_expression, text_parts
 from .values import CONTAINERS, NO_VALUE, OMITTED, Json, Spread, function_name, placed, ref_name, spliced
 from .variables import compile_expression, compile_selector, needs_variable
 

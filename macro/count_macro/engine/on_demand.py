@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 __all__ = [
     "conditions",
     "deeper",
+    "filters",
     "functions",
     "keeping",
     "references",

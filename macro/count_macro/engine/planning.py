@@ -2,21 +2,18 @@
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from . import on_demand
 from .diagnostics import Fault, shorten, show
-from .items import SKIPPED, compile_option, option_site
+from .items import compile_option, option_site
 from .lazy import Lazy
 from .loops import Loop, Offer
 from .naming import copy_name
 from .options import LevelOptions, read_levels, refuse_stray_options, split_body
+from .plans import Plan
 from .scope import Copy, Render, Scope, constant, keys_in
 from .site import Level, Role, Site
 from .values import Json, is_record
-
-if TYPE_CHECKING:
-    from .references import Keys
 
 # Of all `AWS::` types, only these can have a property named Count or ForEach.
 TAKE_ANY_PROPERTY = frozenset(("AWS::CloudFormation::WaitCondition", "AWS::CloudFormation::CustomResource"))
@@ -33,52 +30,6 @@ def loop_keywords(section: str, entry: Json) -> list[tuple[str, ...]]:
         is_aws = isinstance(kind, str) and kind.startswith("AWS::") and kind not in TAKE_ANY_PROPERTY
         found += [("Properties", keyword) for keyword in _KEYWORDS if is_aws and keyword in properties]
     return found
-
-
-class Plan:
-    def __init__(self, copies: list[Copy], offers: list[Offer]) -> None:
-        self.copies, self.offers = copies, offers
-        self._groups: dict[tuple[bool, ...], dict[Keys, list[Copy]]] = {}
-        self._keys: dict[int, set[str]] = {}
-        self._offered: dict[int, set[str] | None] = {}
-
-    @cached_property
-    def by_name(self) -> dict[str, Copy]:
-        return {copy.name: copy for copy in self.copies}
-
-    @cached_property
-    def by_keys(self) -> "dict[Keys, Copy]":
-        return {copy.keys: copy for copy in self.copies}
-
-    @cached_property
-    def labels(self) -> list[str]:
-        return [copy.keys[0] if len(copy.keys) == 1 else f"({')('.join(copy.keys)})" for copy in self.copies]
-
-    def keys_at(self, level: int) -> set[str]:
-        if level not in self._keys:
-            self._keys[level] = {copy.keys[level] for copy in self.copies}
-        return self._keys[level]
-
-    def matching(self, keys: "Keys") -> list[Copy] | None:
-        """The copies with these keys, where None is any key. None if a key is of no item, dropped ones included."""
-        fixed = tuple(key is not None for key in keys)
-        if fixed not in self._groups:
-            groups = self._groups[fixed] = {}
-            for copy in self.copies:
-                pattern = tuple([key if is_fixed else None for key, is_fixed in zip(copy.keys, fixed, strict=True)])
-                groups.setdefault(pattern, []).append(copy)
-        if keys in self._groups[fixed]:
-            return self._groups[fixed][keys]
-        return [] if all(key is None or self._was_offered(key, level) for level, key in enumerate(keys)) else None
-
-    def _was_offered(self, key: str, level: int) -> bool:
-        """A level that never ran cannot tell a key from a typo."""
-        if level not in self._offered:
-            batches = [batch for outer, batch in self.offers if len(outer) == level]
-            keys = {item.final_key() for batch in batches for item in batch.items if item.value is not SKIPPED}
-            self._offered[level] = keys if batches else None
-        offered = self._offered[level]
-        return offered is None or key in offered
 
 
 class NamedLoop:
@@ -120,9 +71,9 @@ class NamedLoop:
 
     @cached_property
     def kept_names(self) -> frozenset[str]:
-        return frozenset(
-            on_demand.keeping.written_names(self._option_holder()["ForEach"].get("Keep")) if self.names_freely else ()
-        )
+        if not self.names_freely:
+            return frozenset()
+        return frozenset(on_demand.keeping.written_names(self._option_holder()["ForEach"].get("Keep")))
 
     @cached_property
     def body(self) -> tuple[Json, Site]:
@@ -186,11 +137,9 @@ class NamedLoop:
     @cached_property
     def _keep(self) -> "on_demand.keeping.Keep | None":
         options, loop = self._options[0], self.shape.get()
-        return (
-            on_demand.keeping.Keep(options.written["Keep"], loop.levels, options.site("Keep", loop.site))
-            if "Keep" in options.written
-            else None
-        )
+        if "Keep" not in options.written:
+            return None
+        return on_demand.keeping.Keep(options.written["Keep"], loop.levels, options.site("Keep", loop.site))
 
     def _read(self) -> Loop:
         if len(self.keywords) > 1:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from .diagnostics import Fault, shorten, show, show_all
 from .evaluation import as_key
 from .pairing import paired_slots
+from .plans import Keys
 from .scope import Copy, Render, Scope, keys_in
 from .selectors import Form, Reference, Selector
 from .site import Place, Site
@@ -14,9 +15,6 @@ from .variables import compile_selector
 
 if TYPE_CHECKING:
     from .planning import NamedLoop
-
-# A key for each level of a loop; None selects all of that level.
-Keys = tuple[str | None, ...]
 
 
 class MissingCondition(Fault):

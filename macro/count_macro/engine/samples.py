@@ -7,7 +7,8 @@ from .compatibility import sample_keyword
 from .diagnostics import Fault, Path, shorten, show, show_all
 from .entries import compile_entry
 from .items import sorted_entries
-from .planning import NamedLoop, Plan, compile_own_condition
+from .planning import NamedLoop, compile_own_condition
+from .plans import Plan
 from .replacing import count_items, count_replacer, explode_replacer
 from .scope import Copy
 from .site import Level, Site, Source

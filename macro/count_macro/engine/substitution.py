@@ -9,11 +9,12 @@ from .containers import compile_call
 from .diagnostics import Fault
 from .limits import BYTES_PER_CHARACTER
 from .names import compile_name
+from .parts import Replaced, holes_in, merged, skeleton, with_shortcut
 from .placeholders import Placeholder, Token
 from .scope import Render, Scope
 from .selectors import Form
 from .site import Role, Site
-from .text import Replaced, holes_in, literal_parts, marked_tokens, merged, name_parts, skeleton, with_shortcut
+from .text import literal_parts, marked_tokens, name_parts
 from .values import OMITTED, Json, function_name, no_value, ref_name, scalar_text
 
 _SIMPLE_ESCAPES = re.compile(r"(?:[^$]|\$(?!\{)|\$\{[^${}]*\})*+")
@@ -96,7 +97,7 @@ def _parts(tokens: list[Token | Render], bound: Collection[str], site: Site) -> 
             yield _Variable(token.text)
         else:
             is_computed = len(token.tokens) > 1
-            inner = name_parts(token.tokens, site._replace(eager=site.in_loop) if is_computed else site)
+            inner = name_parts(token.tokens, site._replace(eager=site.in_loop) if is_computed else site, [])
             is_bound = token.text in bound and inner == [token.text]
             render = None if is_bound else compile_name(inner, Form.SUB, site, bound)
             yield Replaced(token.text, _in_text(render, site), site) if render else _Variable(skeleton(inner))

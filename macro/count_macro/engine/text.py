@@ -1,48 +1,30 @@
-"""Compiles plain strings and keys."""
+"""Finds what the macro replaces in plain strings and keys."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
-from typing import Any
 
 from . import on_demand
 from .compatibility import check_percent
 from .diagnostics import Fault, Unknown, shorten
 from .expressions import heads
-from .limits import BYTES_PER_CHARACTER
+from .parts import Parts, Replaced, computed, joined, merged, skeleton
 from .placeholders import Placeholder, Token, tokenize
 from .scope import Render, Scope, constant
 from .screening import is_inert
-from .selectors import HOLE, fill, parse_reference
+from .selectors import HOLE, parse_reference
 from .site import Site
 from .values import Json, function_name, known_text
 from .variables import compile_expression, is_ours
 
-# Literal text, and functions that render to text.
-Parts = list[str | Render]
 _UNCLOSED = re.compile(r"\$\{\s*(\w+)")
-_COMPILE_COST = 200
-_PAID_FOR = len("${A}")  # The body was charged with its placeholders, and text this short takes no more room.
-
-
-class Replaced:
-    """A placeholder of the macro's. Most are a loop's variable alone; then `slot` leads straight to `Item.text`."""
-
-    __slots__ = ("render", "slot")
-
-    def __init__(self, written: str, render: Render, site: Site) -> None:
-        variable = site.variables.get(written)
-        self.render, self.slot = render, variable.slot if variable and not variable.is_let else 0
-
-    def __call__(self, scope: Scope) -> Json:
-        return self.render(scope)
 
 
 def compile_text(text: str, site: Site) -> Render | None:
     if is_inert(text, site):
         return None
     parts = text_parts(text, site)
-    return None if parts == [text] else _joined(parts, site.run.budget.spend)
+    return None if parts == [text] else joined(parts, site.run.budget.spend)
 
 
 def text_parts(text: str, site: Site) -> Parts:
@@ -100,11 +82,11 @@ def literal_parts(text: str, site: Site) -> Parts:
     return parts[1:]
 
 
-def name_parts(tokens: list[Token], site: Site) -> Parts:
+def name_parts(tokens: list[Token], site: Site, left: list[str]) -> Parts:
     """The parts of the text between a placeholder's braces."""
     if len(tokens) == 1 and isinstance(tokens[0], str):
         return literal_parts(tokens[0], site)
-    return merged(_parts(list(tokens), site, []))
+    return merged(_parts(list(tokens), site, left))
 
 
 def _parts(tokens: list[Token | Render], site: Site, left: list[str]) -> Iterator[str | Render]:
@@ -115,11 +97,11 @@ def _parts(tokens: list[Token | Render], site: Site, left: list[str]) -> Iterato
         elif not isinstance(token, Placeholder):
             yield token
         elif token.escaped:
-            inner = name_parts(token.tokens, site)
+            inner = name_parts(token.tokens, site, left)
             if is_ours(skeleton(inner).replace(HOLE, "0")[1:], site):
                 inner[0] = str(inner[0])[1:]
             yield from ("${", *inner, "}")
-        elif (inner := name_parts(token.tokens, site)) and not all(isinstance(part, str) for part in inner):
+        elif (inner := name_parts(token.tokens, site, left)) and not all(isinstance(part, str) for part in inner):
             yield _computed_placeholder(inner, site)
         elif render := _placeholder(skeleton(inner), site):
             yield render
@@ -165,83 +147,6 @@ def may_be_expression(parts: Parts, text: str, site: Site) -> bool:
     if site.eager or not site.variables.keys().isdisjoint(heads(skeleton(parts).replace(HOLE, " "))):
         return True
     return isinstance(parts[0], str) and text.partition(".")[0] in site.variables
-
-
-def computed(parts: Parts, site: Site, compile_filled: Callable[[str, tuple[str, ...]], Render]) -> Render:
-    """Fills in the holes, then compiles the text and the holes' values; once for each different filling."""
-    holes, shape = [part for part in parts if not isinstance(part, str)], skeleton(parts)
-    known: dict[tuple[str, ...], Render] = {}
-    spend = site.run.budget.spend
-
-    def render(scope: Scope) -> Json:
-        values = tuple(hole(scope) for hole in holes)
-        spend(BYTES_PER_CHARACTER * sum(map(len, values)))
-        try:
-            if values not in known:
-                spend(_COMPILE_COST)
-                known[values] = compile_filled(fill(shape, iter(values)), values)
-            return known[values](scope)
-        except Fault as fault:
-            fault.is_sensitive = True
-            raise
-
-    return render
-
-
-def skeleton(parts: Parts) -> str:
-    return "".join(part if isinstance(part, str) else HOLE for part in parts)
-
-
-def merged(parts: Iterator[str | Render]) -> Parts:
-    result: Parts = []
-    run: list[str] = []
-    for part in parts:
-        if isinstance(part, str):
-            run.append(part)
-            continue
-        result += [text, part] if (text := "".join(run)) else [part]
-        run = []
-    return [*result, text] if (text := "".join(run)) or not result else result
-
-
-def holes_in(parts: Sequence[object]) -> tuple[tuple[int, int, Render], ...]:
-    """The position, the `Replaced.slot` and the function of each part that is not literal."""
-    return tuple(
-        (index, part.slot, part.render) if isinstance(part, Replaced) else (index, 0, part)
-        for index, part in enumerate(parts)
-        if callable(part)
-    )
-
-
-def _joined(parts: Parts, spend: Callable[[int], None]) -> Render:
-    holes = holes_in(parts)
-
-    def render(scope: Scope) -> str:
-        texts: list[Any] = parts.copy()
-        size = 0
-        for index, slot, hole in holes:
-            texts[index] = text = (slot and scope[slot].text) or hole(scope)
-            size += len(text)
-        spend(BYTES_PER_CHARACTER * size)
-        return "".join(texts)
-
-    return with_shortcut(parts, render)
-
-
-def with_shortcut(parts: Parts, render: Render, function: str | None = None) -> Render:
-    """Most strings have one variable and nothing else to replace. `function` is what wraps the text, if any."""
-    slots = {part.slot if isinstance(part, Replaced) else 0 for part in parts if not isinstance(part, str)}
-    literals, slot = skeleton(parts).split(HOLE), min(slots, default=0)
-    if not slot or len(slots) > 1 or len(literals) != len(holes_in(parts)) + 1:
-        return render
-
-    def shortcut(scope: Scope) -> Json:
-        text = scope[slot].text
-        if 0 < len(text) <= _PAID_FOR:
-            return {function: text.join(literals)} if function else text.join(literals)
-        return render(scope)
-
-    return shortcut
 
 
 def _needs_sub(name: str) -> Fault:

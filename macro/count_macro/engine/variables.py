@@ -4,10 +4,10 @@ import operator
 import re
 from collections.abc import Callable, Iterable
 
+from . import on_demand
 from .diagnostics import Fault, Unknown, shorten, show, show_all
 from .evaluation import Evaluator
 from .expressions import BadSyntax, Expression, Literal, Name, Node, heads, parse
-from .filters import FILTER_NAMES, FILTERS, FILTERS_WITH_WIDTH
 from .scope import Item, Render, Scope, constant
 from .site import Site
 from .values import Json, function_name, is_record, ref_name, whole_number, with_text_keys
@@ -97,7 +97,7 @@ def _starts_as_expression(text: str, site: Site) -> bool:
 
 def _stray_name(expression: Expression, site: Site) -> str | None:
     """The name that the writer took for a loop variable, if the expression has the macro's shape."""
-    filtered = any(name in FILTER_NAMES for name, _ in expression.filters)
+    filtered = any(name in on_demand.filters.FILTER_NAMES for name, _ in expression.filters)
     for name in expression.names:
         if site.in_loop and (filtered or name.fact in _FACT_NAMES):
             return name.head
@@ -125,7 +125,7 @@ def _compile(expression: Expression, site: Site) -> Render:
     render = _compile_node(expression.root, site)
     if not expression.filters:
         return render
-    filters = [(_filter(name, width), width or 0) for name, width in expression.filters]
+    filters = [(on_demand.filters.filter_named(name, width), width or 0) for name, width in expression.filters]
     text, spend = site.run.evaluator.text, site.run.budget.spend
 
     def filtered(scope: Scope) -> str:
@@ -136,18 +136,6 @@ def _compile(expression: Expression, site: Site) -> Render:
         return value
 
     return filtered
-
-
-def _filter(name: str, width: int | None) -> Callable[[str], str]:
-    if name not in FILTER_NAMES:
-        raise Fault(f"There is no filter {shorten(name)}.", f"Use {', '.join(FILTER_NAMES)}.", (name, FILTER_NAMES))
-    if name in FILTERS:
-        if width is not None:
-            raise Fault(f"The filter {name} takes no number.", f"Write | {name}.")
-        return FILTERS[name]
-    if width is None:
-        raise Fault(f"The filter {name} needs a width.", f"Write | {name} 3.")
-    return lambda text: FILTERS_WITH_WIDTH[name](text, width)
 
 
 def _compile_node(node: Node, site: Site) -> Render:
