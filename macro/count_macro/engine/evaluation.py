@@ -8,7 +8,7 @@ from typing import Protocol
 from .diagnostics import Fault, Unknown, shorten, show, show_all, unquoted
 from .lazy import Lazy, Trail
 from .parameters import Parameters, is_list
-from .placeholders import tokenize
+from .placeholders import read_sub
 from .values import (
     NO_VALUE,
     OMITTED,
@@ -196,17 +196,12 @@ class Evaluator:
         text, variables = _arguments("Fn::Sub", pair, (2,), "[text, {Name: value}]")
         if not isinstance(variables, dict):
             raise Fault("The variables of Fn::Sub are not a mapping.", "Write it as [text, {Name: value}].")
-        texts = []
-        for token in tokenize(self.text(text), self._budget):
-            if isinstance(token, str):
-                texts.append(token.replace("${!", "${"))
-            elif token.escaped:
-                texts.append("${" + token.text[1:].replace("${!", "${") + "}")
-            else:
-                name = token.text.strip()
-                value = self.value(variables.get(name, {"Fn::GetAtt" if "." in name else "Ref": name}))
-                texts.append("" if value is OMITTED else known_text(value))
-        return self._joined("", texts)
+
+        def variable(name: str) -> str:
+            value = self.value(variables.get(name, {"Fn::GetAtt" if "." in name else "Ref": name}))
+            return "" if value is OMITTED else known_text(value)
+
+        return self._joined("", read_sub(self.text(text), variable, self._budget))
 
     def _joined(self, delimiter: str, texts: list[str]) -> str:
         self._budget.spend(sum(map(len, texts)) + (len(delimiter) + 1) * len(texts))

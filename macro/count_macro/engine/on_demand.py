@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from . import (
         conditions,
         deeper,
+        filters,
         functions,
         keeping,
         references,

@@ -1,10 +1,12 @@
 """The one tokenizer for `${...}`."""
 
 import re
-from typing import NamedTuple, TypeAlias
+from collections.abc import Callable
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from .limits import Budget
 
+T = TypeVar("T")
 _FLAT = re.compile(r"\$\{([^${}]*)\}")
 _BRACE = re.compile(r"\$\{|\}")
 
@@ -48,6 +50,17 @@ def tokenize(text: str, budget: Budget) -> list[Token]:
             placeholder = Placeholder(text[start + 2 : brace.start()], _between(text, start + 2, brace.start(), inner))
             closed[first:] = [(start, brace.end(), placeholder, height)]
     return _between(text, 0, len(text), closed)
+
+
+def read_sub(text: str, variable: Callable[[str], T], budget: Budget) -> list[str | T]:
+    """The pieces that an `Fn::Sub` deploys as. `variable` gives the value of a name."""
+    pieces: list[str | T] = []
+    for token in tokenize(text, budget):
+        if isinstance(token, str) or token.escaped:
+            pieces.append((token if isinstance(token, str) else "${" + token.text + "}").replace("${!", "${"))
+        else:
+            pieces.append(variable(token.text.strip()))
+    return pieces
 
 
 def _between(text: str, position: int, stop: int, spans: list[tuple[int, int, Placeholder, int]]) -> list[Token]:

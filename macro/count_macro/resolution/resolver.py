@@ -12,7 +12,7 @@ from ..engine.evaluation import Evaluator
 from ..engine.lazy import Trail
 from ..engine.limits import Budget, Limits
 from ..engine.parameters import PSEUDO, REGIONAL, Parameters, is_list, is_ssm
-from ..engine.placeholders import tokenize
+from ..engine.placeholders import read_sub
 from ..engine.values import NO_VALUE, Json, function_name, scalar_text, with_text_keys
 from .symbols import Symbol, joined, reference, unknown
 from .trees import section
@@ -156,15 +156,7 @@ class Resolver:
         bound = {name: self.value(value) for name, value in variables.items()}
         if not isinstance(text, str):
             return unknown("Fn::Sub", text, bound)
-        pieces = []
-        for token in tokenize(text, self.budget):
-            if isinstance(token, str):
-                pieces.append(token.replace("${!", "${"))
-            elif token.escaped:
-                pieces.append("${" + token.text[1:].replace("${!", "${") + "}")
-            else:
-                name = token.text.strip()
-                pieces.append(bound[name] if name in bound else self._ref(name))
+        pieces = read_sub(text, lambda name: bound[name] if name in bound else self._ref(name), self.budget)
         return self._joined([piece for piece in pieces if piece is not None])
 
     def _joined(self, pieces: list[Json]) -> Json:
