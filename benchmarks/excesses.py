@@ -61,7 +61,14 @@ EXCESSES: dict[str, tuple[Callable[[], dict[str, Json]], str]] = {
     "an operand of 5,000 digits": (lambda: _topic({"Count": 1}, "${Each + " + "9" * 5000 + "}"), "digits"),
     "levels with a huge product": (lambda: _topic(_levels(4, 1000)), "500 resources"),
     "the same, all dropped": (lambda: _topic(_levels(4, 1000, Where={"Ref": "Last < 0"})), "limit"),
-    "the same, all empty": (lambda: _topic(_levels(20, 2, ForEach=[])), "100,000 items"),
+    "the same, with a product that only running them shows": (
+        lambda: _topic(_levels(2, 1000, Count={"Ref": "V0 + 999"}, Where={"Ref": "Last < 0"})),
+        "limit",
+    ),
+    "the same, all empty": (
+        lambda: _topic(_levels(2, 50_000, Count={"Ref": "V0 * 0 + 2"}, ForEach=[])),
+        "100,000 items",
+    ),
     "list loops with a huge product": (
         lambda: _topic({}, _nested(30, lambda body, n: [{"ForEach": {"Count": 2, "As": f"V{n}"}, "Yield": body}], "x")),
         "limit",

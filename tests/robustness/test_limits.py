@@ -79,3 +79,9 @@ def test_a_template_that_holds_itself_is_refused():
     template["Resources"]["Topic"]["Properties"]["Value"].append(template)
     with pytest.raises(ExpansionError, match="nesting"):
         expand(template)
+
+
+def test_cutting_the_same_network_for_every_copy_counts_once():
+    lets = {f"C{n}": {"Fn::Select": [{"Ref": "Each"}, {"Fn::Cidr": [f"10.{n}.0.0/16", 256, 8]}]} for n in range(5)}
+    resources = expand(topic({"Ref": "C4"}, ForEach={"Count": 250, "Let": lets}))["Resources"]
+    assert resources["Topic250"]["Properties"] == {"Value": "10.4.250.0/24"}

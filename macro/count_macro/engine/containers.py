@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from . import on_demand
 from .diagnostics import Fault, Reported, show
 from .scope import Render, Scope
 from .screening import is_inert
@@ -67,6 +68,8 @@ def computed_keys(children: list[tuple[Entries, Site]], site: Site) -> Render:
 
 def compile_list(node: list[Json], site: Site, around: dict[int, tuple[str, str]] | None = None) -> Render | None:
     """A list that splices. Where the macro reads it, one that holds spliced items counts as made by the macro."""
+    if around is None and site.loop and site.loop.name in node and on_demand.scripts.is_command(node):
+        around = on_demand.scripts.surroundings(" ", node, site.loop.name, site.around)
     children: list[tuple[int, Render, Site]] = []
     for index, item in enumerate(node):
         if site.role in (Role.VALUE, Role.TEXT) and is_inert(item, site):

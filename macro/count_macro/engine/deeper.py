@@ -12,7 +12,7 @@ from .placeholders import Token, tokenize
 from .scope import Render, Scope, constant
 from .site import Place, Site
 from .text import compile_text
-from .values import Json, is_record, json_size, placed, ref_name, spliced
+from .values import Json, encode, is_record, json_size, placed, ref_name, spliced
 from .variables import DEFAULT_VARIABLE
 
 
@@ -27,7 +27,8 @@ def is_loop(node: dict[Any, Json], key: str | None, site: Site) -> bool:
     options = source if is_record(source) else {}
     if "Yield" in node or any(kind in options for kind in KINDS):
         return True
-    if _uses([key, {name: value for name, value in node.items() if name != "ForEach"}], {DEFAULT_VARIABLE}, site):
+    rest = [key, {name: value for name, value in node.items() if name != "ForEach"}]
+    if DEFAULT_VARIABLE in encode(rest).replace('"ForEach"', "") and _uses(rest, {DEFAULT_VARIABLE}, site):
         return True
     for option in options:
         if option == "As" or str(option).title() in KINDS:

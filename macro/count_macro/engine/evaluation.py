@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Protocol
 
+from . import on_demand
 from .diagnostics import Fault, Unknown, shorten, show, show_all, unquoted
 from .lazy import Lazy, Trail
 from .parameters import Parameters, is_list
@@ -48,6 +49,7 @@ class Evaluator:
         self._parameters, self._mappings, self._definitions = parameters, mappings, definitions
         self._trail, self._budget = trail, trail.budget
         self._conditions: dict[str, Lazy[bool]] = {}
+        self._blocks: dict[tuple[str, int, int], list[str]] = {}
 
     def value(self, node: Json) -> Json:
         """Evaluates the outermost functions only: a list may still hold intrinsics. `AWS::NoValue` is `OMITTED`."""
@@ -211,23 +213,12 @@ class Evaluator:
         return len(without_trailing_blanks(self._list(argument, "Fn::Length")))
 
     def _cidr(self, argument: Json) -> Json:
-        from ipaddress import ip_network  # Rarely needed, and slow to import.
-
         block, count, bits = _arguments("Fn::Cidr", argument, (3,), "[block, count, host bits]")
-        block, count, bits = self.text(block), self.whole(count, "The count"), self.whole(bits, "The host bits")
-        try:
-            network = ip_network(block, strict=False)
-        except ValueError:
-            raise Fault(f"{show(block)} is not a CIDR block.", "Give one such as 10.0.0.0/16.") from None
-        spare_bits = network.max_prefixlen - network.prefixlen - bits
-        if not (1 <= count <= 256 and bits >= 0 and spare_bits >= 0 and count <= 2**spare_bits):
-            raise Fault(
-                f"Fn::Cidr cannot cut {show(count)} blocks of {show(bits)} host bits from {show(block)}.",
-                "Ask for 1 to 256 blocks that fit.",
-            )
-        self._budget.spend(100 * count)
-        subnets = network.subnets(spare_bits) if spare_bits else iter([network])
-        return [str(next(subnets)) for _ in range(count)]
+        wanted = self.text(block), self.whole(count, "The count"), self.whole(bits, "The host bits")
+        if wanted not in self._blocks:
+            self._blocks[wanted] = on_demand.networks.cut(*wanted)
+            self._budget.spend(100 * wanted[1])
+        return self._blocks[wanted]
 
     def _equals(self, argument: Json) -> Json:
         left, right = map(self._comparable, _arguments("Fn::Equals", argument, (2,), "[left, right]"))

@@ -28,10 +28,8 @@ def compile_join(argument: Json, site: Site) -> Render | None:
     delimiter, items = argument
     items_site = site.at("Fn::Join", 1, role=Role.TEXT)
     if site.loop and isinstance(delimiter, str) and isinstance(items, list):
-        second: Child = (
-            compile_list(items, items_site, on_demand.scripts.surroundings(delimiter, items, site.loop.name)),
-            items_site,
-        )
+        around = on_demand.scripts.surroundings(delimiter, items, site.loop.name, site.around)
+        second: Child = compile_list(items, items_site, around), items_site
     else:
         second = child(items, items_site)
     return call("Fn::Join", argument, [child(delimiter, site.at("Fn::Join", 0, role=Role.TEXT)), second])

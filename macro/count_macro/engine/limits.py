@@ -40,8 +40,8 @@ class Budget:
 
     def _too_much(self) -> Fault:
         return Overrun(
-            f"The loops make more than the limit of {self.limits.template_bytes:,} bytes.",
-            "Make fewer or smaller copies and values, or loop over nested stacks.",
+            f"The loops make or compute too much for the limit of {self.limits.template_bytes:,} bytes.",
+            "Use fewer items, smaller bodies and options, or nested stacks.",
         )
 
     def spend_on(self, value: Json) -> None:

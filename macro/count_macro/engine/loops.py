@@ -13,12 +13,13 @@ from .lazy import Lazy
 from .options import LevelOptions
 from .scope import Batch, Item, Scope
 from .site import Level, Role, Site, Source, Variable
-from .values import Json, Pieces, function_name, standalone, with_text_keys, without_trailing_blanks
+from .values import Json, Pieces, function_name, ref_name, standalone, with_text_keys, without_trailing_blanks
 from .variables import DEFAULT_VARIABLE
 
 if TYPE_CHECKING:
     from .planning import NamedLoop
 
+_CELL_COST = 50  # Making a `Lazy` takes about as long as rendering this many bytes.
 _VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 
 
@@ -60,10 +61,29 @@ class Loop:
         """Compiled apart from the variables, since options may refer to loops that refer back to this one."""
         return [_compile_step(stage) for stage in self._stages]
 
+    @cached_property
+    def _fewest_visits(self) -> int:
+        """Levels that are counts from parameters or literals show a huge product before any item is made."""
+        visits, product = 0, 1
+        for options, outer, _, _ in self._stages:
+            count = options.written.get("Count")
+            if not (isinstance(count, int | str) or ref_name(count) in outer.run.parameters):
+                break
+            try:
+                product *= max(0, outer.run.evaluator.whole(count, "Count"))
+            except Fault:
+                break  # The level reports it in its place.
+            visits += product
+            if "Where" in options.written:
+                break
+        return visits
+
     def scopes(self, scope: Scope, offers: list[Offer] | None = None) -> Iterator[Scope]:
         def descend(scopes: Iterator[Scope], step: Step) -> Iterator[Scope]:
             return (inner for outer in scopes for inner in step(outer, offers))
 
+        if len(self._stages) > 1 and self._fewest_visits > self.site.run.budget.limits.items:
+            self.site.run.budget.visit(self._fewest_visits)
         scopes = self.steps[0](scope, offers)
         for step in self.steps[1:]:
             scopes = descend(scopes, step)
@@ -147,7 +167,7 @@ def _compile_step(stage: _Stage) -> Step:
         def cell(name: str, compute: Callable[[Scope], Json]) -> Lazy[Json]:
             return Lazy(name, lambda: compute(whole), trail)
 
-        outer.run.budget.spend(20 * len(lets))
+        outer.run.budget.spend(_CELL_COST * len(lets))
         whole: Scope = (*scope, *(cell(name, compute) for name, compute in lets))
         if attach:
             attach(whole)
@@ -225,7 +245,7 @@ def _compile_details(options: LevelOptions, inner: Site, slot: int) -> Callable[
         def cell(label: str, compute: Callable[[Scope], Json]) -> Lazy[Json]:
             return Lazy(label, lambda: compute(scope), run.trail)
 
-        run.budget.spend(20 * len(defaults))
+        run.budget.spend(_CELL_COST * len(defaults))
         item = scope[slot]
         item.given_key = cell(f"{variable}::Key", key) if key else None
         item.defaults = {field: cell(f"{variable}.{field}", compute) for field, compute in defaults.items()} or None

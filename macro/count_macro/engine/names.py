@@ -126,6 +126,8 @@ def compile_name(parts: Parts, form: Form, site: Site, bound: Collection[str] = 
             if render:
                 return render
         if form is Form.SUB:
+            if text.startswith("!") or any("}" in value or "${" in value for value in values):
+                raise Fault(f"The computed name {show(text)} is no name.", "Use ${Each | pascal} or ${Each | alnum}.")
             return constant(Placeholder(text, []))
         if form is Form.GET_ATT and not reference.rest:
             raise Fault(f"Fn::GetAtt of {show(text)} has no attribute.", "Write it as Name.Attribute.")

@@ -38,5 +38,5 @@ def check_name(name: str, section: str) -> None:
     if not (letters.isalnum() and letters.isascii() and len(name) <= 255):
         raise Fault(
             f"{show(name)} is not a logical ID, which is 1 to 255 ASCII letters and digits.",
-            "Use a shorter or plainer name; in LogicalId, write ${Each | pascal}.",
+            "Mend the loop's name, its Keep or ResourceName, or its LogicalId, where ${Each | pascal} is safe.",
         )

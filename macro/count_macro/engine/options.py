@@ -58,6 +58,7 @@ def refuse_stray_options(body: dict[str, Json], site: Site, *, is_entry: bool) -
         if option in body and option not in ("Count", "ForEach"):
             cause = f"{option} stands beside the loop, where it has no effect."
             fix = f"Use the long form: ForEach: {{{'Count' if 'Count' in body else 'In'}: ..., {option}: ...}}."
+            fix += "" if is_entry else " If it is a property, put the body under Yield."
             raise site.at(option).report(Fault(cause, fix))
 
 

@@ -148,9 +148,10 @@ class NamedLoop:
         if not self.name:
             raise Fault("A loop's name cannot be empty.", "Name it; LogicalId can give its copies any names.")
         if "${" in self.name or "%d" in self.name:
+            pattern = shorten(self.name.replace("%d", "${Each}"))
             raise Fault(
                 "A loop's name cannot hold a placeholder.",
-                f'Give it a plain name, and the pattern to the long form: LogicalId: "{shorten(self.name)}".',
+                f'Give it a plain name, and the pattern to the long form: LogicalId: "{pattern}".',
             )
         refuse_stray_options(self.entry, self.site, is_entry=True)
         # The options can rely on the entry's condition only if it is the same for all copies, and no other loop

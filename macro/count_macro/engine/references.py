@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from .diagnostics import Fault, shorten, show, show_all
+from .diagnostics import Fault, shorten, show, show_all, unquoted
 from .evaluation import as_key
 from .pairing import paired_slots
 from .plans import Keys
@@ -84,7 +84,7 @@ def _compile_written_out(reference: Reference, form: Form, site: Site) -> Render
             return form.build(name, reference.rest)
         suffix = name[len(loop.name) :]
         if name in loop.kept_names or suffix[0].isdigit():
-            return missing(_no_copy(loop, show(name)), form, site, scope)
+            return missing(_not_written_so(loop, name), form, site, scope)
         example = shorten(f"{loop.name}${{Each{'' if loop.counts else ' | pascal'}}}{suffix}")
         spelled = "" if loop.counts else f" (for a count, {shorten(f'{loop.name}${{Each}}{suffix}')})"
         raise Fault(f"SAM will not make {show(name)}: it names things after each copy.", f"Write {example}{spelled}.")
@@ -182,13 +182,22 @@ def _shown(loop: "NamedLoop", keys: Keys, reference: Reference) -> str:
 
 def _no_copy(loop: "NamedLoop", wanted: str) -> Fault:
     plan = loop.plan.get()
-    fault = Fault(
+    sources = dict.fromkeys(name for offer in plan.offers[:10] for name in offer.batch.parameters)
+    because = f" (from parameter {shorten(', '.join(sources))})" if sources else ""
+    fix = "Refer to one of them, or put the reference under a condition."
+    return Fault(
         f"{shorten(loop.name)} has no copy {wanted}.",
-        f"Its keys are: {show_all(plan.labels)}." if plan.copies else "It has no copies; use a condition here.",
+        f"Its keys are: {show_all(plan.labels)}{because}. {fix}",
         (wanted.partition('"')[2].partition('"')[0], plan.labels),
     )
-    fault.parameters = plan.copies[0].slots[0].batch.parameters if plan.copies and plan.copies[0].slots else ()
-    return fault
+
+
+def _not_written_so(loop: "NamedLoop", name: str) -> Fault:
+    renamed = loop.plan.get().by_keys.get((name.removeprefix(loop.name),))
+    if renamed is None:
+        return _no_copy(loop, f"named {unquoted(name)}")
+    selector = unquoted(f"{loop.name}({renamed.keys[0]})")
+    return Fault(f"There is no {unquoted(name)}: that copy is named {unquoted(renamed.name)}.", f"Write {selector}.")
 
 
 def missing(fault: Fault, form: Form, site: Site, scope: Scope) -> Json:

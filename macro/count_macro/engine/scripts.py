@@ -1,66 +1,75 @@
 """Finds a resource's own name in its scripts, so that cfn-init and cfn-signal follow the copy."""
 
 import re
+from functools import lru_cache
 
 from .values import Json, function_name
 
-_REACH = 2000  # How far back a command is searched for.
-_GAP = r"(?:\s|\\\r?\n)"
+_REACH = 500  # How far back, across the items of a list, a command is looked for.
+_GAP = r"(?:\s|\\\r?\n)++"
 _QUOTE = r"""(?:\\?["'])?"""
-_LONG_FLAG = re.compile(rf"(?<![\w-])--resource{_QUOTE}(?:{_GAP}+|=){_QUOTE}\Z")
-_SHORT_FLAG = re.compile(rf"""(?<![^\s"'])-r{_QUOTE}{_GAP}+{_QUOTE}\Z""")
-_LINE_END = re.compile(r"(?<![\\^`])(?<![\\^`]\r)\n")  # Not after a shell's sign for a continued line.
-_ENCLOSED = re.compile(r""""[^"]*"|'[^']*'|\$\([^()]*\)""")
-_COMMAND_END = re.compile(r"[;|]|&&")
-_CFN_COMMAND = re.compile(r"(?<![\w-])cfn-[a-z]")
-_WORD_END = re.compile(r"""["']?(?:\Z|[\s;&|<>)`,\]\\])""")
-_SECTION = re.compile(r"(?<!\w)Resources\.\Z")
+_WORD_END = r"""(?=["']?(?:\Z|[\s;&|<>)`,\]\\]))"""
+_SEPARATOR = r"[;|]|&&"
+_LINE_END = r"(?<![\\^`])(?<![\\^`]\r)\n"  # Not after a shell's sign for a continued line.
+_ENCLOSED = re.compile(r""""[^"\n]*"|'[^'\n]*'|`[^`\n]*`|\$\([^()\n]*\)""")
+
+
+@lru_cache(maxsize=64)
+def _landmarks(name: str) -> re.Pattern[str]:
+    name = re.escape(name)
+    return re.compile(
+        rf"(?<![\w-])(?P<command>cfn-[a-z])|(?P<end>{_SEPARATOR}|{_LINE_END})"
+        rf"|(?<![\w-])--resource{_QUOTE}(?:{_GAP}|=){_QUOTE}(?P<long>{name}){_WORD_END}"
+        rf"""|(?<![^\s"'])-r{_QUOTE}{_GAP}{_QUOTE}(?P<short>{name}){_WORD_END}"""
+        rf"|(?<!\w)Resources\.(?P<path>{name})\."
+    )
 
 
 def own_name_positions(text: str, name: str, around: tuple[str, str]) -> list[int]:
     """Where `name` means the resource. `around` is the text that an `Fn::Join` puts before and after."""
-    before, after = around
-    script, positions = before + text + after, []
-    start = script.find(name, len(before), len(before) + len(text))
-    while start >= 0:
-        if _means_resource(script, start, start + len(name)):
-            positions.append(start - len(before))
-        start = script.find(name, start + len(name), len(before) + len(text))
-    return positions
+    script = around[0] + text + around[1]
+    if f"Resources.{name}." not in script and not re.search(re.escape(name) + _WORD_END, script):
+        return []  # Most often the name only starts a longer word, and the slower scan can be spared.
+    positions, in_command = [], False
+    for mark in _landmarks(name).finditer(_ENCLOSED.sub(_without_separators, script)):
+        kind = str(mark.lastgroup)
+        if kind in ("command", "end"):
+            in_command = kind == "command"
+        elif in_command or kind != "short":
+            positions.append(mark.start(kind) - len(around[0]))
+    return [position for position in positions if 0 <= position <= len(text) - len(name)]
 
 
-def _means_resource(script: str, start: int, end: int) -> bool:
-    if script.startswith(".", end):
-        return bool(_SECTION.search(script, max(0, start - 10), start))
-    flag_start = max(0, start - 100)
-    if not _WORD_END.match(script, end) or script.find("-r", flag_start, start) < 0:
-        return False
-    if _LONG_FLAG.search(script, flag_start, start):
-        return True
-    flag = _SHORT_FLAG.search(script, flag_start, start)
-    if flag is None:
-        return False
-    line = _LINE_END.split(script[max(0, start - _REACH) : flag.start()])[-1]
-    line = _ENCLOSED.sub(lambda enclosed: _COMMAND_END.sub(" ", enclosed[0]), line)
-    return bool(_CFN_COMMAND.search(_COMMAND_END.split(line)[-1]))
+def _without_separators(enclosed: re.Match[str]) -> str:
+    """A `;` in an argument does not end the command, unless the quotes hold a script of their own."""
+    return enclosed[0] if "cfn-" in enclosed[0] else re.sub("[;|&]", ",", enclosed[0])
 
 
-def surroundings(delimiter: str, items: list[Json], name: str) -> dict[int, tuple[str, str]]:
-    """For each item of an `Fn::Join` that holds `name`, the text before and after it."""
+def surroundings(delimiter: str, items: list[Json], name: str, around: tuple[str, str]) -> dict[int, tuple[str, str]]:
+    """For each of the joined items that holds `name`, the text before and after it."""
     texts = [_stand_in(item) for item in items]
-    found, before = {}, ""
+    found, before = {}, around[0]
     for index, text in enumerate(texts):
-        if name in text:
-            found[index] = (before, "".join(delimiter + later[:2] for later in texts[index + 1 : index + 4]))
+        if name in str(items[index]):
+            later = texts[index + 1 : index + 4]
+            found[index] = (before, "".join(delimiter + each[:2] for each in later) + around[1] * (len(later) < 3))
         before = (before + text + delimiter)[-_REACH:]
     return found
+
+
+def is_command(items: list[Json]) -> bool:
+    """Whether a list is a command and its arguments, as cfn-init's `commands` take it."""
+    return bool(items) and isinstance(items[0], str) and re.search(r"(?<![\w-])cfn-[a-z.-]+\Z", items[0]) is not None
 
 
 def _stand_in(item: Json) -> str:
     """A `Ref` is taken to continue a word, and any other function, such as an optional flag, to end it."""
     function = function_name(item)
+    argument = item[function] if function else None
     if function == "Fn::Sub":
-        item = item[function][0] if isinstance(item[function], list) and item[function] else item[function]
+        item = argument[0] if isinstance(argument, list) and argument else argument
+    elif function == "Fn::Join" and isinstance(argument, list) and list(map(type, argument)) == [str, list]:
+        item = argument[0][:10].join(map(_stand_in, argument[1]))
     if isinstance(item, str):
         return item
     return " " if function and function not in ("Ref", "Fn::GetAtt") else "$"

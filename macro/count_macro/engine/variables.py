@@ -153,12 +153,15 @@ def _compile_node(node: Node, site: Site) -> Render:
 
     def calculate(scope: Scope) -> int:
         spend(8 * len(steps))
+        mark = len(site.run.parameters.reads)
         result = first(scope)
         for apply, operand in steps:
             try:
                 result = apply(result, operand(scope))
             except ZeroDivisionError:
-                raise Fault("The expression divides by zero.", "Guard it with Where or Fn::If.") from None
+                fault = Fault(f"The expression divides {show(result)} by zero.", "Guard it with Where or Fn::If.")
+                fault.parameters = site.run.parameters.read_since(mark)
+                raise fault from None
             if result.bit_length() > 64:
                 whole_number(result, "The result")
         return result

@@ -83,3 +83,29 @@ expect:
     Prod1: {Type: T}
     Spare1: {Type: T, Condition: Never}
     A1: {Type: T, Condition: IsProd1, DependsOn: [Prod1]}
+---
+name: the own name follows through nested functions, backticks and a command that is a list
+template:
+  Conditions: {C: !Equals [a, a]}
+  Resources:
+    Web:
+      Type: T
+      Count: 1
+      Properties:
+        A: !Join ["", ["cfn-init ", !If [C, "-r Web", "-r Web -v"]]]
+        B: !Join ["", [cfn-init, !Join ["", [" -r ", Web]]]]
+        C: "cfn-signal -e `a | b` -r Web"
+        D: [/opt/aws/bin/cfn-signal, --resource, Web]
+        E: [other, --resource, Web]
+        F: 'sh -c "cfn-init -v; cp -r Web x"'
+expect:
+  Resources:
+    Web1:
+      Type: T
+      Properties:
+        A: !Join ["", ["cfn-init ", !If [C, "-r Web1", "-r Web1 -v"]]]
+        B: !Join ["", [cfn-init, !Join ["", [" -r ", Web1]]]]
+        C: "cfn-signal -e `a | b` -r Web1"
+        D: [/opt/aws/bin/cfn-signal, --resource, Web1]
+        E: [other, --resource, Web]
+        F: 'sh -c "cfn-init -v; cp -r Web x"'

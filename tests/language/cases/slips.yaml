@@ -75,3 +75,16 @@ template:
   D: {ForEach: !Ref Secert, Yield: 1}
 error: [A.Yield, B.ForEach.Count, C.Yield, Secert, Did you mean Secret]
 never: [hunter2, HUNTER2]
+---
+name: an item that would break out of a computed name
+template:
+  Resources:
+    B: {Type: T, ForEach: ["x}${Env"], Properties: {V: !Sub "${P${Each}}"}}
+error: [Resources.B.Properties.V, is no name]
+---
+name: the default name of a copy that is kept under another
+template:
+  Resources:
+    W: {Type: T, ForEach: {Count: 2, Keep: W}}
+    R: {Type: T, Properties: {V: !Ref W1}}
+error: [Resources.R.Properties.V, named W., Write W(1)]
