@@ -7,6 +7,7 @@ from .values import CONTAINERS, Json, encode, json_size
 
 # One character is at most this many bytes of JSON (`\u001f`).
 BYTES_PER_CHARACTER = 6
+_ALLOWANCE_PER_ITEM = 50  # For the options that each item is put through.
 
 
 class Limits(NamedTuple):
@@ -30,7 +31,7 @@ class Budget:
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
         self.spent = 0
-        self._ceiling = 8 * limits.template_bytes + 60 * limits.items
+        self._ceiling = 8 * limits.template_bytes
         self._visited = 0
 
     def spend(self, size: int) -> None:
@@ -65,6 +66,7 @@ class Budget:
                 f"Loop over fewer: a template holds at most {self.limits.resources:,} resources.",
             )
         self._visited += count
+        self._ceiling += _ALLOWANCE_PER_ITEM * count
 
     def too_deep(self) -> Fault:
         return Fault(f"The nesting is deeper than the limit of {self.limits.depth}.", "Flatten it.")

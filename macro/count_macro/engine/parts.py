@@ -13,7 +13,7 @@ from .values import Json
 # Literal text, and functions that render to text.
 Parts = list[str | Render]
 _COMPILE_COST = 200
-_PAID_FOR = len("${A}")  # The body was charged with its placeholders, and text this short takes no more room.
+PAID_FOR = len("${A}")  # A body is charged with its placeholders, and text this short takes no more room.
 
 
 class Replaced:
@@ -66,23 +66,7 @@ def joined(parts: Parts, spend: Callable[[int], None]) -> Render:
         spend(BYTES_PER_CHARACTER * size)
         return "".join(texts)
 
-    return with_shortcut(parts, render)
-
-
-def with_shortcut(parts: Parts, render: Render, function: str | None = None) -> Render:
-    """Most strings have one variable and nothing else to replace. `function` is what wraps the text, if any."""
-    slots = {part.slot if isinstance(part, Replaced) else 0 for part in parts if not isinstance(part, str)}
-    literals, slot = skeleton(parts).split(HOLE), min(slots, default=0)
-    if not slot or len(slots) > 1 or len(literals) != sum(map(callable, parts)) + 1:
-        return render
-
-    def shortcut(scope: Scope) -> Json:
-        text = scope[slot].text
-        if 0 < len(text) <= _PAID_FOR:
-            return {function: text.join(literals)} if function else text.join(literals)
-        return render(scope)
-
-    return shortcut
+    return render
 
 
 def computed(parts: Parts, site: Site, compile_filled: Callable[[str, tuple[str, ...]], Render]) -> Render:
@@ -104,3 +88,16 @@ def computed(parts: Parts, site: Site, compile_filled: Callable[[str, tuple[str,
             raise
 
     return render
+
+
+def one_variable(text: str, site: Site) -> tuple[int, list[str]] | None:
+    """Most strings have only a loop's variable to replace. This gives its slot, and the text around it."""
+    for level in site.levels:
+        if (written := f"${{{level.variable}}}") in text and level.variable in site.variables:
+            return level.slot, text.split(written)
+    return None
+
+
+def between(literals: list[str], slot: int, otherwise: Render, scope: Scope) -> Json:
+    text = scope[slot].text
+    return text.join(literals) if 0 < len(text) <= PAID_FOR else otherwise(scope)

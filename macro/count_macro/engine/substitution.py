@@ -9,10 +9,10 @@ from .containers import compile_call
 from .diagnostics import Fault
 from .limits import BYTES_PER_CHARACTER
 from .names import compile_name
-from .parts import Replaced, holes_in, merged, skeleton, with_shortcut
+from .parts import PAID_FOR, Replaced, holes_in, merged, skeleton
 from .placeholders import Placeholder, Token
 from .scope import Render, Scope
-from .selectors import Form
+from .selectors import HOLE, Form
 from .site import Role, Site
 from .text import literal_parts, marked_tokens, name_parts
 from .values import OMITTED, Json, function_name, no_value, ref_name, scalar_text
@@ -68,7 +68,16 @@ def compile_sub(argument: Json, site: Site) -> Render | None:
         pieces = _pieces(parts, (values[index] for index, _, _ in holes), own, text, site)
         return _assemble(list(pieces), own, replaces, text, site)
 
-    return with_shortcut(written, render, "Fn::Sub" if stays else None) if is_simple else render
+    slots = {slot for _, slot, _ in holes}
+    if not (is_simple and stays and len(slots) == 1 and 0 not in slots and HOLE not in text):
+        return render
+    (slot,), literals = slots, skeleton(written).split(HOLE)
+
+    def with_one_variable(scope: Scope) -> Json:
+        item = scope[slot].text
+        return {"Fn::Sub": item.join(literals)} if 0 < len(item) <= PAID_FOR else render(scope)
+
+    return with_one_variable
 
 
 def _written(part: _Part, stays: bool) -> str | Render:

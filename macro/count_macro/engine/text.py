@@ -8,7 +8,7 @@ from . import on_demand
 from .compatibility import check_percent
 from .diagnostics import Fault, Unknown, shorten
 from .expressions import heads
-from .parts import Parts, Replaced, computed, joined, merged, skeleton
+from .parts import Parts, Replaced, between, computed, joined, merged, one_variable, skeleton
 from .placeholders import Placeholder, Token, tokenize
 from .scope import Render, Scope, constant
 from .screening import is_inert
@@ -23,8 +23,22 @@ _UNCLOSED = re.compile(r"\$\{\s*(\w+)")
 def compile_text(text: str, site: Site) -> Render | None:
     if is_inert(text, site):
         return None
+    if found := one_variable(text, site):
+        slot, literals = found
+        if is_inert(HOLE.join(literals), site):
+            return partial(between, literals, slot, partial(_in_full, text, site, []))
+    return _compile_in_full(text, site)
+
+
+def _compile_in_full(text: str, site: Site) -> Render | None:
     parts = text_parts(text, site)
     return None if parts == [text] else joined(parts, site.run.budget.spend)
+
+
+def _in_full(text: str, site: Site, compiled: list[Render], scope: Scope) -> Json:
+    if not compiled:
+        compiled.append(_compile_in_full(text, site) or constant(text))
+    return compiled[0](scope)
 
 
 def text_parts(text: str, site: Site) -> Parts:

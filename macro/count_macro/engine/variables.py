@@ -152,7 +152,7 @@ def _compile_node(node: Node, site: Site) -> Render:
     spend = site.run.budget.spend
 
     def calculate(scope: Scope) -> int:
-        spend(8 * len(steps))
+        spend(16 * len(steps))
         mark = len(site.run.parameters.reads)
         result = first(scope)
         for apply, operand in steps:
