@@ -41,7 +41,7 @@ def compile_sub(argument: Json, site: Site) -> Render | None:
     if not isinstance(text, str) or not (isinstance(argument, str) or isinstance(variables, dict)):
         return compile_call("Fn::Sub", argument, site)
     parts = list(_parts(marked_tokens(text, site), variables or (), site))
-    render_variables = variables and _compile_variables(variables, site)
+    render_variables = _compile_variables(variables, site) if variables else None
     if not any(map(callable, parts)):
         return render_variables and (lambda scope: {"Fn::Sub": [text, render_variables(scope)]})
     replaces = any(isinstance(part, Replaced) for part in parts)

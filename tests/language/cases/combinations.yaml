@@ -109,3 +109,11 @@ expect:
         D: [/opt/aws/bin/cfn-signal, --resource, Web1]
         E: [other, --resource, Web]
         F: 'sh -c "cfn-init -v; cp -r Web x"'
+---
+name: an Fn::Sub with an empty map and nothing to replace, as a function's argument
+template:
+  Resources:
+    A: {Type: T, Count: 1, Properties: {V: {"Fn::Base64": !Sub [text, {}]}}}
+expect:
+  Resources:
+    A1: {Type: T, Properties: {V: {"Fn::Base64": !Sub [text, {}]}}}
