@@ -3,10 +3,8 @@
 from collections.abc import Mapping
 
 from .engine import on_demand
-from .engine.limits import Limits
+from .engine.limits import DEFAULT_LIMITS, Limits
 from .engine.values import Json
-
-_DEFAULT_LIMITS = Limits()
 
 
 def expand(
@@ -16,7 +14,7 @@ def expand(
     region: str | None = None,
     account_id: str | None = None,
     macro_name: str | None = None,
-    limits: Limits = _DEFAULT_LIMITS,
+    limits: Limits = DEFAULT_LIMITS,
 ) -> dict[str, Json]:
     """Returns the template with its loops expanded and the macro gone from `Transform`, or raises `ExpansionError`.
 

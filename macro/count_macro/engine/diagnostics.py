@@ -80,7 +80,6 @@ class Report:
 
     def __init__(self, may_quote: Callable[[str], bool] | None = None) -> None:
         self._may_quote = may_quote
-        self._discreet = may_quote is not None
         self._found: dict[Path, Diagnostic] = {}
         self._sightings = 0
 
@@ -107,7 +106,7 @@ class Report:
             raise ExpansionError(self._found.values()) from None
 
     def _diagnose(self, fault: Fault, path: Path, copy: str, parameters: tuple[str, ...]) -> Diagnostic:
-        if self._discreet and fault.is_sensitive and not isinstance(fault, Overrun):
+        if self._may_quote and fault.is_sensitive and not isinstance(fault, Overrun):
             return Diagnostic(path, "A computed name here means nothing.", "Run `count-macro expand` to see which.")
         cause, fix = fault.cause, fault.fix
         if _OPEN in cause and (sources := fault.parameters or parameters):
@@ -115,7 +114,7 @@ class Report:
         may_suggest = len(self._found) < _MOST_SUGGESTIONS and "(hidden)" not in self._finish(cause + fix)
         if fault.near and may_suggest and (word := nearest(*fault.near)):
             fix = f"Did you mean {shorten(word)}? " + (fix if ":" in fix else f"If not, {fix[0].lower()}{fix[1:]}")
-        return Diagnostic(path, self._finish(cause), self._finish(fix), "" if self._discreet else self._finish(copy))
+        return Diagnostic(path, self._finish(cause), self._finish(fix), "" if self._may_quote else self._finish(copy))
 
     def _finish(self, text: str) -> str:
         if self._may_quote:

@@ -52,8 +52,10 @@ def _compile_dependencies(node: Json, site: Site) -> Render | None:
     def is_needed(name: Json, scope: Scope) -> bool:
         if not isinstance(name, str):
             return name is not OMITTED and ref_name(name) != NO_VALUE
-        loop, copy = site.run.resources.copies.get(name, (None, None))
-        return not (scope[0] and name == scope[0].name) and not (loop and copy and not loop.may_exist(copy))
+        if scope[0] and name == scope[0].name:
+            return False
+        found = site.run.resources.copies.get(name)
+        return found is None or found[0].may_exist(found[1])
 
     def dependencies(scope: Scope) -> Json:
         value = names(scope)
@@ -68,11 +70,8 @@ def _compile_dependencies(node: Json, site: Site) -> Render | None:
 def compile_copies(loop: NamedLoop) -> Callable[[Copy], Json]:
     body, site = loop.body
     render = compile_entry(body, site, loop.condition) or constant(body)
-    size, spend, lets = (
-        byte_length(site.run.fragment.text_of(loop.section, loop.name)) + 40,
-        site.run.budget.spend,
-        loop.shape.get().lets,
-    )
+    size = byte_length(site.run.fragment.text_of(loop.section, loop.name)) + 40
+    spend, lets = site.run.budget.spend, loop.shape.get().lets
 
     def render_copy(copy: Copy) -> Json:
         scope = (copy,) + copy.slots

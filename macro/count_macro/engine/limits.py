@@ -20,6 +20,9 @@ class Limits(NamedTuple):
     depth: int = 100
 
 
+DEFAULT_LIMITS = Limits()
+
+
 class Budget:
     """Counts the items that loops visit and the bytes that they make.
 

@@ -98,9 +98,9 @@ def naming(render: Render, site: Site) -> Render:
         if isinstance(value, Spread):
             return spliced(resolve(item, scope) for item in value)
         if form is Form.DEPENDENCY and (name := ref_name(value)):
-            return (
-                OMITTED if name == NO_VALUE else site.run.evaluator.text(value) if name in site.run.parameters else name
-            )
+            if name == NO_VALUE:
+                return OMITTED
+            return site.run.evaluator.text(value) if name in site.run.parameters else name
         if function_name(value) in ("Fn::Sub", "Fn::Join") and site.in_loop and not site.foreign:
             value = site.run.evaluator.text(value)
         if isinstance(value, str) and (

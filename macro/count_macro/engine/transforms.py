@@ -6,11 +6,9 @@ from typing import NamedTuple
 from .compatibility import COUNT, EXPLODE, MACRO_NAME
 from .diagnostics import Diagnostic, ExpansionError, Path
 from .driver import expand_fragment
-from .limits import Limits
+from .limits import DEFAULT_LIMITS, Limits
 from .run import Run
 from .values import Json
-
-_DEFAULT_LIMITS = Limits()
 
 
 class Origin(NamedTuple):
@@ -69,7 +67,7 @@ def apply_macros(
     values: Mapping[str, Json],
     *,
     macro_name: str | None = None,
-    limits: Limits = _DEFAULT_LIMITS,
+    limits: Limits = DEFAULT_LIMITS,
     trace: bool = False,
 ) -> Expansion:
     if not isinstance(template, dict):
