@@ -10,10 +10,10 @@ from typing import Any
 from urllib.parse import parse_qs, unquote, urlsplit
 
 from .files.document import Document
-from .files.findings import Failure, InputError
 from .files.question_marks import parse_returned
 from .files.reader import MOST_BYTES, parse_template
-from .files.secrets import MASK
+from .reporting.findings import Failure, InputError
+from .reporting.secrets import MASK
 
 _BAD_CREDENTIALS = ("ExpiredToken", "InvalidClientTokenId", "UnrecognizedClient", "SignatureDoesNotMatch")
 _S3_HOST = re.compile(r"(?:(.+)\.)?s3(?:[.-][a-z0-9.-]+)?\.amazonaws\.com(?:\.cn)?")

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from count_macro.files.findings import InputError
 from count_macro.files.reader import parse_document, read_template
+from count_macro.reporting.findings import InputError
 
 
 def refusal(text, name="t.yaml"):

@@ -2,8 +2,8 @@
 
 import pytest
 
-from count_macro.files.findings import InputError
 from count_macro.files.settings import read_parameters_file
+from count_macro.reporting.findings import InputError
 
 
 def values(tmp_path, text):

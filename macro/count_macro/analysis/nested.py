@@ -14,11 +14,11 @@ from ..core.templates import holds_key, rewrite, section, transform_names
 from ..core.values import Json, is_record
 from ..engine.expansion import Expansion, Origin, apply_macros
 from ..files.document import Document
-from ..files.findings import Finding, InputError
 from ..files.reader import STDIN, parse_document, read_template, read_text
-from ..files.secrets import secret_parameters
 from ..inputs.loader import Expanded
 from ..inputs.parameters import Stored, default_text
+from ..reporting.findings import Finding, InputError
+from ..reporting.secrets import secret_parameters
 from .aws_transforms import Unresolved, at, source_path, unrolled
 from .resolver import FALSE, Lookup, Resolver
 from .schemas import NESTED_STACK

@@ -11,7 +11,7 @@ from ..core.diagnostics import Fault, shorten
 from ..core.templates import is_sam, section
 from ..core.values import Json, is_record
 from ..engine.expansion import Origin
-from ..files.secrets import secret_parameters
+from ..reporting.secrets import secret_parameters
 from .aws_transforms import Unresolved, at, other_transforms, transformed
 from .nested import Call, Part, Unread, call_of
 from .resolver import FALSE, TRUE, Resolver

@@ -5,8 +5,8 @@ import click
 from ..commands.check.formats import as_annotation, as_sarif
 from ..commands.check.lint import LEVELS
 from ..commands.check.run import check_files
-from ..files.escaping import json_text
 from ..inputs.loader import Inputs
+from ..reporting.escaping import json_text
 from .options import FILE, input_options
 from .output import FAULT, as_json, format_option, print_findings, progress
 

@@ -4,7 +4,7 @@ import click
 
 from ..aws import Aws
 from ..commands.doctor import examine
-from ..files.escaping import json_text, plain
+from ..reporting.escaping import json_text, plain
 from .options import aws_options
 from .output import FAULT, format_option, print_findings
 

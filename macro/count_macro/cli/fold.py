@@ -5,9 +5,9 @@ import sys
 
 import click
 
-from ..files.escaping import json_text, plain
-from ..files.secrets import Secrets
 from ..files.writer import names_folder
+from ..reporting.escaping import json_text, plain
+from ..reporting.secrets import Secrets
 from .options import FILE
 from .output import colour, format_option, progress
 

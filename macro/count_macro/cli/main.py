@@ -9,8 +9,8 @@ from typing import Any
 import click
 
 from ..aws import AwsError
-from ..files.escaping import plain
-from ..files.findings import Failure, Finding, InputError, Interrupted, UsageError
+from ..reporting.escaping import plain
+from ..reporting.findings import Failure, Finding, InputError, Interrupted, UsageError
 from .check import check
 from .doctor import doctor
 from .expand import expand

@@ -13,8 +13,8 @@ import click
 
 from ..commands.check.catalogue import RULES
 from ..core.diagnostics import shorten
-from ..files.escaping import json_text, plain
-from ..files.findings import Finding, in_order
+from ..reporting.escaping import json_text, plain
+from ..reporting.findings import Finding, in_order
 
 FAULT, DESTRUCTIVE = 1, 3  # click gives 2 for wrong usage.
 _FORMAT = "count_macro.format"

@@ -17,8 +17,8 @@ from ..aws import Aws, AwsError, read_stage
 from ..core.values import Json
 from ..engine.expansion import apply_macros
 from ..engine.syntax.loops import COUNT, EXPLODE, MACRO_NAME
-from ..files.findings import Finding, Interrupted, UsageError, gathering
 from ..files.reader import parse_template
+from ..reporting.findings import Finding, Interrupted, UsageError, gathering
 
 _PUBLIC_SSM_NAME = "/aws/service/global-infrastructure/regions/us-east-1"
 

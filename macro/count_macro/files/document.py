@@ -9,8 +9,8 @@ from typing import NamedTuple
 from ..core.diagnostics import ExpansionError, Path
 from ..core.templates import section
 from ..core.values import Json
-from .findings import Finding, InputError, Severity
-from .secrets import MASK, Secrets
+from ..reporting.findings import Finding, InputError, Severity
+from ..reporting.secrets import MASK, Secrets
 
 _LINE_BREAK = re.compile("\r\n|[\r\n\x85\u2028\u2029]")
 _BEFORE, _AFTER = 80, 80  # How much of a long line is quoted around the column.

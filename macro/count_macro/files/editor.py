@@ -10,8 +10,8 @@ from os.path import commonprefix
 from typing import NamedTuple
 
 from ..core.values import Json, function_name
+from ..reporting.findings import InputError
 from .document import Document
-from .findings import InputError
 from .layout.dialect import Dialect
 from .layout.spans import Span
 from .reader import parse_document

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from ..core.diagnostics import shorten
-from .findings import Finding, InputError
+from ..reporting.findings import Finding, InputError
 from .reader import SURROGATE, read_text
 from .settings import Given
 

@@ -8,8 +8,8 @@ from itertools import cycle
 
 from ..core.templates import rewrite, strings
 from ..core.values import Json
+from ..reporting.findings import InputError
 from .document import Document
-from .findings import InputError
 from .reader import parse_template
 
 _STAND_INS = range(0xF0000, 0xFFFFE)  # For private use, and plain text to YAML.

@@ -12,10 +12,10 @@ import yaml
 from ..core.diagnostics import nearest, shorten
 from ..core.parameters import is_secret
 from ..core.values import Json, scalar_text
+from ..reporting.findings import Finding, InputError, Severity
+from ..reporting.secrets import SECRET_FIELDS
 from .document import Document, Node, Position, Source
 from .events import MOST_DEPTH, STANDARD, Malformed, end_of, parse_events, refuse_excess, start_of, too_deep, weight_of
-from .findings import Finding, InputError, Severity
-from .secrets import SECRET_FIELDS
 
 # CloudFormation itself reads these. The other known tags are read by the SAM CLI and cfn-lint, and never written.
 WRITTEN_TAGS = (

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..core.diagnostics import shorten
-from .findings import Finding, InputError, gathering
+from ..reporting.findings import Finding, InputError, gathering
 from .overrides import OverridesReader, read_sam_file
 from .settings import Given
 

@@ -10,8 +10,8 @@ from ..core.diagnostics import Fault, Path, shorten
 from ..core.parameters import value_text
 from ..core.templates import walk
 from ..core.values import Json, scalar_text
+from ..reporting.findings import Finding, InputError
 from .document import Document
-from .findings import Finding, InputError
 from .reader import display_name, parse_document, read_text
 
 _FORMS = (

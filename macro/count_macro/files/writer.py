@@ -10,8 +10,8 @@ from typing import Any
 import yaml
 
 from ..core.values import Json, encode
+from ..reporting.findings import Finding, InputError
 from .events import STANDARD
-from .findings import Finding, InputError
 from .reader import WRITTEN_TAGS, function_for
 
 _TAGS = {function_for(tag): f"!{tag}" for tag in WRITTEN_TAGS}

@@ -12,10 +12,10 @@ from ..core.parameters import PSEUDO, is_ssm
 from ..core.values import Json
 from ..engine.expansion import Expansion, apply_macros
 from ..files.document import Document
-from ..files.findings import Finding, InputError, UsageError, gathering
 from ..files.reader import read_template
 from ..files.samconfig import SamConfig, has_samconfig, samconfig_for
 from ..files.settings import Given, read_parameters_file
+from ..reporting.findings import Finding, InputError, UsageError, gathering
 from .parameters import Previous, Sources, Values, conceal
 
 

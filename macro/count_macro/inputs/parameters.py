@@ -11,9 +11,9 @@ from ..core.diagnostics import Fault, nearest, shorten
 from ..core.parameters import is_secret, is_ssm, value_text
 from ..core.values import Json
 from ..files.document import Document
-from ..files.findings import Finding, InputError
-from ..files.secrets import secret_parameters
 from ..files.settings import Given
+from ..reporting.findings import Finding, InputError
+from ..reporting.secrets import secret_parameters
 from .constraints import violation
 
 

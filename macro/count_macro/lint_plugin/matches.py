@@ -16,12 +16,12 @@ from ..core.templates import listed_transforms, section, transform_names, walk
 from ..core.values import Json
 from ..engine.expansion import possible_names
 from ..files.document import Document, Position
-from ..files.findings import Finding, InputError
 from ..files.reader import display_name, parse_template, read_text
-from ..files.secrets import secret_parameters
 from ..files.settings import Given
 from ..inputs.loader import Inputs
 from ..inputs.stand_ins import Attempt, expand_with_stand_ins
+from ..reporting.findings import Finding, InputError
+from ..reporting.secrets import secret_parameters
 from .hooks import Lint
 
 _GIVE = "Give it a Default, or a value in samconfig.toml or with --parameters."

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ...core.diagnostics import Path
 from ...files.document import Document
-from ...files.findings import Finding, Severity
+from ...reporting.findings import Finding, Severity
 
 
 class Rule(NamedTuple):

@@ -7,8 +7,8 @@ from urllib.parse import quote
 
 from ...core.diagnostics import shorten
 from ...core.values import Json
-from ...files.escaping import plain
-from ...files.findings import Finding
+from ...reporting.escaping import plain
+from ...reporting.findings import Finding
 from .catalogue import RULES
 
 _NO_RULE = "input"  # Stands for the rule of a fault that the reader or the macro found.

@@ -19,10 +19,10 @@ from ...core.parameters import is_secret, is_ssm
 from ...core.templates import is_resource, section
 from ...core.values import Json
 from ...files.document import Document
-from ...files.findings import Finding, InputError, Severity
-from ...files.secrets import secret_parameters, without_secrets
 from ...inputs.loader import Expanded
 from ...inputs.parameters import default_fault
+from ...reporting.findings import Finding, InputError, Severity
+from ...reporting.secrets import secret_parameters, without_secrets
 from .catalogue import RULES, Rule
 from .rules import own_findings
 from .side_effects import SideEffects

@@ -10,9 +10,9 @@ from ...core.diagnostics import Path, nearest, shorten
 from ...core.templates import descend, section, walk
 from ...core.values import Json
 from ...files.document import Document
-from ...files.findings import Finding
 from ...files.local_paths import local_paths, shared_paths
 from ...inputs.constraints import violation
+from ...reporting.findings import Finding
 from .catalogue import RULES
 from .subject import Resource, Subject, listed
 

@@ -21,8 +21,8 @@ from ...engine.syntax.loops import (
     uses_variable,
     written_loops,
 )
-from ...files.findings import Finding
 from ...inputs.loader import Expanded
+from ...reporting.findings import Finding
 from .catalogue import RULES
 from .packaging import dynamic_references, per_copy_paths, yaml_aliases
 from .sharing import shared_names, shared_values

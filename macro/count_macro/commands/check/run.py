@@ -9,9 +9,9 @@ from typing import NamedTuple
 from ...analysis.nested import NOT_YET, Child, nested_templates
 from ...analysis.symbols import Symbol
 from ...engine.syntax.loops import KEYWORDS, MACRO_NAME
-from ...files.findings import Finding, InputError, gathering, in_order
 from ...files.reader import read_text
 from ...inputs.loader import Expanded, Inputs
+from ...reporting.findings import Finding, InputError, gathering, in_order
 from .lint import Linter
 from .packaging import nested_parameters, passed_values
 from .sharing import Stack, guards_of, repeated_names, values_across

@@ -11,7 +11,7 @@ from ...analysis.symbols import Symbol
 from ...core.diagnostics import Fault, Path
 from ...core.templates import section
 from ...core.values import Json, function_name
-from ...files.findings import Finding
+from ...reporting.findings import Finding
 from .exclusives import EXCLUSIVES, VOLUME, Exclusive
 from .subject import LAUNCH_TEMPLATE, Resource, Subject, listed
 

@@ -13,8 +13,8 @@ from ...core.parameters import PSEUDO
 from ...core.templates import descend, section, strings, walk
 from ...core.values import Json
 from ...engine.syntax.loops import loop_keywords, uses_variable
-from ...files.findings import Finding, InputError
 from ...files.reader import read_template
+from ...reporting.findings import Finding, InputError
 from .subject import Subject
 
 _UNUSED = ("W2001", "W7001", "W8001")

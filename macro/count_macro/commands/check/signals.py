@@ -13,7 +13,7 @@ from ...engine.expansion import Origin
 from ...engine.logical_ids import pascal
 from ...engine.syntax.loops import COUNT
 from ...engine.syntax.scripts import is_command, own_name_positions, surroundings
-from ...files.findings import Finding
+from ...reporting.findings import Finding
 from .subject import Resource, Subject, listed
 
 _WAIT_CONDITION, _INSTANCE = "AWS::CloudFormation::WaitCondition", "AWS::EC2::Instance"

@@ -10,7 +10,7 @@ from ...core.templates import walk
 from ...core.values import Json
 from ...engine.syntax.expressions import heads
 from ...engine.syntax.loops import DEFAULT_VARIABLE, uses_variable
-from ...files.findings import Finding
+from ...reporting.findings import Finding
 from .catalogue import RULES
 from .subject import Subject
 

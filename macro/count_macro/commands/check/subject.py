@@ -13,8 +13,8 @@ from ...core.templates import section
 from ...core.values import Json
 from ...engine.expansion import Expansion, Origin, apply_macros, macro_names
 from ...engine.syntax.loops import COUNT, DEFAULT_VARIABLE, EXPLODE, KEYWORDS, long_form, written_levels, written_loops
-from ...files.findings import Finding
 from ...inputs.loader import Expanded
+from ...reporting.findings import Finding
 from .catalogue import RULES
 
 LAUNCH_TEMPLATE = "AWS::EC2::LaunchTemplate"

@@ -10,7 +10,7 @@ from ...core.placeholders import sub_arguments, tokenize
 from ...core.templates import names_used, rewrite, section, walk
 from ...core.values import Json, is_record, scalar_text
 from ...engine.syntax.loops import loop_keywords
-from ...files.findings import Finding
+from ...reporting.findings import Finding
 from .catalogue import RULES
 from .subject import Subject, listed
 

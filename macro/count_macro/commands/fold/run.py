@@ -10,9 +10,9 @@ from ...core.templates import transform_names
 from ...engine.syntax.loops import MACRO_NAME
 from ...files.document import Document
 from ...files.editor import Edit, Editor
-from ...files.findings import Finding, InputError, UsageError
 from ...files.reader import decode, display_name, parse_template, read_bytes
 from ...files.writer import write_atomically
+from ...reporting.findings import Finding, InputError, UsageError
 from .choice import Choice, choose, link
 from .families import Member, by_kind, entries, find_families
 from .hints import Hint, find_hints

@@ -19,10 +19,10 @@ from ...core.values import Json
 from ...engine.expansion import Expansion, apply_macros
 from ...engine.syntax.loops import KEYWORDS
 from ...files.document import Document
-from ...files.findings import InputError
 from ...files.question_marks import could_be, readings, restored, texts_in
-from ...files.secrets import secret_parameters
 from ...inputs.parameters import default_text
+from ...reporting.findings import InputError
+from ...reporting.secrets import secret_parameters
 from .comparison import Live
 
 _SHAPING = frozenset((*KEYWORDS, "Condition", "Conditions", "Mappings", "Transform"))

@@ -5,9 +5,9 @@ from functools import partial
 from typing import NamedTuple
 
 from ...core.values import Json
-from ...files.findings import Finding, UsageError, gathering
 from ...files.settings import Given
 from ...inputs.loader import Inputs
+from ...reporting.findings import Finding, UsageError, gathering
 from .hints.renames import advise, has_secret_keys
 from .report.data import as_data
 from .sides import with_file, with_stack

@@ -16,13 +16,13 @@ from ...core.parameters import is_ssm
 from ...core.templates import transform_names, walk
 from ...core.values import Json
 from ...files.document import Document
-from ...files.findings import Finding, InputError, gathering
 from ...files.question_marks import texts_in
 from ...files.reader import read_template
-from ...files.secrets import secret_parameters
 from ...files.settings import Given
 from ...inputs.loader import Expanded, Loaded
 from ...inputs.parameters import Previous, conceal, undeclared
+from ...reporting.findings import Finding, InputError, gathering
+from ...reporting.secrets import secret_parameters
 from ..check.rules import transform_faults
 from .comparison import ChangeSet, Live, compare
 from .deployed import Deployment, parameter_texts

@@ -10,8 +10,8 @@ from ....core.templates import rewrite, section, strings
 from ....core.values import Json, scalar_text, with_text_keys
 from ....engine.syntax.loops import DEFAULT_VARIABLE, long_form, loop_keywords, loop_value, without_loop, written_levels
 from ....files.document import Document
-from ....files.escaping import plain
 from ....files.writer import to_yaml
+from ....reporting.escaping import plain
 
 
 class Level(NamedTuple):

@@ -9,7 +9,7 @@ from ....analysis.nested import Part
 from ....core.parameters import is_secret
 from ....core.templates import section, walk
 from ....engine.logical_ids import pascal
-from ....files.findings import InputError
+from ....reporting.findings import InputError
 from ..comparison import Action, Change, ChangeSet
 from ..sides import Sides
 from .edits import KeepEdit, Level, applied, keep_edit, key_edit, levels_of

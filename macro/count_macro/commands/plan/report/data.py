@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 
 from ....core.values import Json
-from ....files.secrets import MASK
+from ....reporting.secrets import MASK
 from ..comparison import Action, Change, ChangeSet, Edit
 from ..hints.renames import Advice, Hint, Rename
 from ..verdict import Verdict, is_certain

@@ -6,8 +6,8 @@ from itertools import accumulate
 
 from ....core.diagnostics import shorten
 from ....core.values import Json, byte_length
-from ....files.escaping import block, cell, code, prose
-from ....files.findings import Finding, in_order
+from ....reporting.escaping import block, cell, code, prose
+from ....reporting.findings import Finding, in_order
 from ..verdict import Standing
 from .sentences import Sentences, action, gravity, standings, totals
 

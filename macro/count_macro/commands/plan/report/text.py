@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from ....core.values import Json
-from ....files.escaping import plain
+from ....reporting.escaping import plain
 from ..comparison import Action
 from .sentences import MARKS, Sentences, action, standings, totals
 

@@ -8,7 +8,7 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from count_macro.files.escaping import block, cell, code, json_text, plain, prose
+from count_macro.reporting.escaping import block, cell, code, json_text, plain, prose
 from tests.support.markdown import HOSTILE, Page, obeyed_by_a_log
 
 PIECES = [*HOSTILE, *"`|\\ #:[]<>*_-@&\n", "word", "1.", "é", "\U000e0001"]
