@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from count_macro.commands.plan.run import plan_update
-from count_macro.files.settings import Given
 from count_macro.inputs.loader import Inputs
+from count_macro.inputs.parameter_files import Given
 
 from .timing import Figure, check, ratio
 

@@ -6,7 +6,7 @@ import random
 import subprocess
 from pathlib import Path
 
-from count_macro.files.samconfig import samconfig_for
+from count_macro.inputs.samconfig import samconfig_for
 from count_macro.reporting.findings import InputError
 from tests.support.command_line import write
 from tests.support.emulator.sam import EXECUTABLE

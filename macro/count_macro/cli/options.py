@@ -9,8 +9,8 @@ from typing import Any
 import click
 
 from ..files.reader import SURROGATE
-from ..files.settings import Given
 from ..inputs.loader import Inputs
+from ..inputs.parameter_files import Given
 
 Command = Callable[..., Any]
 FILE = click.Path(readable=False)  # Only so that a shell completes file names: the reader says what is wrong.

@@ -7,8 +7,8 @@ import click
 from ..commands.plan.report.markdown import as_markdown
 from ..commands.plan.report.text import Tone, as_lines
 from ..commands.plan.run import plan_update
-from ..files.settings import Given
 from ..inputs.loader import Inputs
+from ..inputs.parameter_files import Given
 from ..reporting.escaping import json_text
 from .options import FILE, assignments, input_options
 from .output import DESTRUCTIVE, colour, format_option, print_findings

@@ -13,10 +13,10 @@ from ..core.values import Json
 from ..engine.expansion import Expansion, apply_macros
 from ..files.document import Document
 from ..files.reader import read_template
-from ..files.samconfig import SamConfig, has_samconfig, samconfig_for
-from ..files.settings import Given, read_parameters_file
 from ..reporting.findings import Finding, InputError, UsageError, gathering
+from .parameter_files import Given, read_parameters_file
 from .parameters import Previous, Sources, Values, conceal
+from .samconfig import SamConfig, has_samconfig, samconfig_for
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,10 @@ from ..core.diagnostics import Fault, nearest, shorten
 from ..core.parameters import is_secret, is_ssm, value_text
 from ..core.values import Json
 from ..files.document import Document
-from ..files.settings import Given
 from ..reporting.findings import Finding, InputError
 from ..reporting.secrets import secret_parameters
 from .constraints import violation
+from .parameter_files import Given
 
 
 class Previous(NamedTuple):

@@ -17,8 +17,8 @@ from ..core.values import Json
 from ..engine.expansion import possible_names
 from ..files.document import Document, Position
 from ..files.reader import display_name, parse_template, read_text
-from ..files.settings import Given
 from ..inputs.loader import Inputs
+from ..inputs.parameter_files import Given
 from ..inputs.stand_ins import Attempt, expand_with_stand_ins
 from ..reporting.findings import Finding, InputError
 from ..reporting.secrets import secret_parameters

@@ -5,8 +5,8 @@ from functools import partial
 from typing import NamedTuple
 
 from ...core.values import Json
-from ...files.settings import Given
 from ...inputs.loader import Inputs
+from ...inputs.parameter_files import Given
 from ...reporting.findings import Finding, UsageError, gathering
 from .hints.renames import advise, has_secret_keys
 from .report.data import as_data

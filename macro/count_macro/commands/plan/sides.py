@@ -18,8 +18,8 @@ from ...core.values import Json
 from ...files.document import Document
 from ...files.question_marks import texts_in
 from ...files.reader import read_template
-from ...files.settings import Given
 from ...inputs.loader import Expanded, Loaded
+from ...inputs.parameter_files import Given
 from ...inputs.parameters import Previous, conceal, undeclared
 from ...reporting.findings import Finding, InputError, gathering
 from ...reporting.secrets import secret_parameters

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from ..core.diagnostics import shorten
 from ..reporting.findings import Finding, InputError, gathering
-from .overrides import OverridesReader, read_sam_file
-from .settings import Given
+from .parameter_files import Given
+from .sam_overrides import OverridesReader, read_sam_file
 
 _NAMES = ("samconfig.toml", "samconfig.yaml", "samconfig.yml")  # The first that a folder has is its only one.
 _BUILT_TEMPLATE = ".aws-sam/build/template.yaml"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from count_macro.files.settings import read_parameters_file
+from count_macro.inputs.parameter_files import read_parameters_file
 from count_macro.reporting.findings import InputError
 
 

@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import Any
 
 from ..core.diagnostics import shorten
+from ..files.reader import SURROGATE, read_text
 from ..reporting.findings import Finding, InputError
-from .reader import SURROGATE, read_text
-from .settings import Given
+from .parameter_files import Given
 
 _NAME = r"""([A-Za-z0-9"']+)"""
 _VALUE = r"""("(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'|(?:\\.|[^ "\\])++)"""
