@@ -7,7 +7,7 @@ import boto3
 import pytest
 from botocore.stub import Stubber
 
-from count_macro.aws import Aws, AwsError
+from count_macro.aws.client import Aws, AwsError
 from count_macro.commands import doctor
 from tests.support.command_line import actions, invoke, write
 

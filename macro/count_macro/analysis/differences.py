@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
+from ..aws.question_marks import could_be
 from ..core.diagnostics import Path
 from ..core.templates import rewrite
 from ..core.values import Json
-from ..files.question_marks import could_be
 from .schemas import Pointer
 from .symbols import Reference, Symbol, joined, references_in, unknown
 

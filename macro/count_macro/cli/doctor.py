@@ -2,7 +2,7 @@
 
 import click
 
-from ..aws import Aws
+from ..aws.client import Aws
 from ..commands.doctor import examine
 from ..reporting.escaping import json_text, plain
 from .options import aws_options

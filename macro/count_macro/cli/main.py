@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from ..aws import AwsError
+from ..aws.client import AwsError
 from ..reporting.escaping import plain
 from ..reporting.findings import Failure, Finding, InputError, Interrupted, UsageError
 from .check import check

@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from ..analysis.differences import differing_paths
-from ..aws import Aws, AwsError, read_stage
+from ..aws.client import Aws, AwsError, read_stage
 from ..core.values import Json
 from ..engine.expansion import apply_macros
 from ..engine.syntax.loops import COUNT, EXPLODE, MACRO_NAME

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from ..aws import Aws
+from ..aws.client import Aws
 from ..core.diagnostics import ExpansionError, shorten
 from ..core.parameters import PSEUDO, is_ssm
 from ..core.values import Json

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..aws import Aws, AwsError
+from ..aws.client import Aws, AwsError
 from ..core.diagnostics import Fault, nearest, shorten
 from ..core.parameters import is_secret, is_ssm, value_text
 from ..core.values import Json

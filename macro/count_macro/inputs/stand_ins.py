@@ -10,7 +10,7 @@ from dataclasses import replace
 from random import Random
 from typing import NamedTuple
 
-from ..aws import Aws, AwsError
+from ..aws.client import Aws, AwsError
 from ..core.diagnostics import Fault
 from ..core.parameters import REGIONAL, is_list, is_secret, is_ssm, value_text, value_type
 from ..core.templates import section, walk

@@ -11,7 +11,8 @@ from ...analysis.resolver import Lookup
 from ...analysis.serverless import Refused, Translation, is_published_application, stem
 from ...analysis.symbols import Symbol, split
 from ...analysis.versions import Version, stack_of
-from ...aws import Aws, AwsError, Stack, read_stack
+from ...aws.client import Aws, AwsError, Stack, read_stack
+from ...aws.question_marks import could_be, readings, restored, texts_in
 from ...core.diagnostics import ExpansionError
 from ...core.parameters import is_list, is_ssm, members
 from ...core.templates import holds_key, section
@@ -19,7 +20,6 @@ from ...core.values import Json
 from ...engine.expansion import Expansion, apply_macros
 from ...engine.syntax.loops import KEYWORDS
 from ...files.document import Document
-from ...files.question_marks import could_be, readings, restored, texts_in
 from ...inputs.parameters import default_text
 from ...reporting.findings import InputError
 from ...reporting.secrets import secret_parameters

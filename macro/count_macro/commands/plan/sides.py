@@ -10,13 +10,13 @@ from ...analysis.differences import reads_latest_ssm
 from ...analysis.nested import REMOTE, Call, Part, Templates, Unread
 from ...analysis.serverless import TRANSFORM
 from ...analysis.versions import Follow, Version, resolve
-from ...aws import AwsError, Stack, read_stack
+from ...aws.client import AwsError, Stack, read_stack
+from ...aws.question_marks import texts_in
 from ...core.diagnostics import shorten
 from ...core.parameters import is_ssm
 from ...core.templates import transform_names, walk
 from ...core.values import Json
 from ...files.document import Document
-from ...files.question_marks import texts_in
 from ...files.reader import read_template
 from ...inputs.loader import Expanded, Loaded
 from ...inputs.parameter_files import Given

@@ -8,9 +8,9 @@ from itertools import cycle
 
 from ..core.templates import rewrite, strings
 from ..core.values import Json
+from ..files.document import Document
+from ..files.reader import parse_template
 from ..reporting.findings import InputError
-from .document import Document
-from .reader import parse_template
 
 _STAND_INS = range(0xF0000, 0xFFFFE)  # For private use, and plain text to YAML.
 _STAND_IN = re.compile("[\U000f0000-\U000ffffd]")

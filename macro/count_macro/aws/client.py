@@ -9,11 +9,11 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import parse_qs, unquote, urlsplit
 
-from .files.document import Document
-from .files.question_marks import parse_returned
-from .files.reader import MOST_BYTES, parse_template
-from .reporting.findings import Failure, InputError
-from .reporting.secrets import MASK
+from ..files.document import Document
+from ..files.reader import MOST_BYTES, parse_template
+from ..reporting.findings import Failure, InputError
+from ..reporting.secrets import MASK
+from .question_marks import parse_returned
 
 _BAD_CREDENTIALS = ("ExpiredToken", "InvalidClientTokenId", "UnrecognizedClient", "SignatureDoesNotMatch")
 _S3_HOST = re.compile(r"(?:(.+)\.)?s3(?:[.-][a-z0-9.-]+)?\.amazonaws\.com(?:\.cn)?")

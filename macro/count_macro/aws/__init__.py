@@ -1,0 +1,1 @@
+"""Calls to AWS, and what CloudFormation does to the text that it returns."""
