@@ -10,8 +10,8 @@ from ...core.templates import FOREIGN_LOOP
 from ...core.values import encode
 from ...engine.compiler.conditions import MOST_OPERANDS
 from ...engine.syntax.loops import DEFAULT_VARIABLE, is_inner_loop
-from ...files.layout.spans import Span
 from .bodies import Setting, write_body
+from .editing.spans import Span
 from .families import Member, budget, can_remove_from
 from .formulas import Level
 from .loops import Loop, LoopMaker, item_options, shortest

@@ -11,9 +11,9 @@ from ...core.templates import rewrite, walk
 from ...core.values import Json, is_record, no_value
 from ...engine.logical_ids import copy_name, pascal
 from ...engine.syntax.loops import DEFAULT_VARIABLE
-from ...files.editor import Edit, Editor
 from ...files.local_paths import local_paths
 from .bodies import Body, Setting, escaped, write_body
+from .editing.editor import Edit, Editor
 from .families import Family, Member, Row, words_of
 from .formulas import SPELLINGS, Formulas, Level
 from .naming import key_field, variable_names

@@ -27,9 +27,9 @@ from ...engine.syntax.loops import (
     loop_value,
 )
 from ...files.document import Document
-from ...files.layout.spans import Span
 from ...files.reader import parse_template
 from ...reporting.findings import InputError
+from .editing.spans import Span
 
 Entry: TypeAlias = tuple[str, str]  # A section, and a name in it.
 

@@ -9,11 +9,11 @@ from ...core.diagnostics import Fault, Path, nearest, shorten
 from ...core.templates import transform_names
 from ...engine.syntax.loops import MACRO_NAME
 from ...files.document import Document
-from ...files.editor import Edit, Editor
 from ...files.reader import decode, display_name, parse_template, read_bytes
 from ...files.writer import write_atomically
 from ...reporting.findings import Finding, InputError, UsageError
 from .choice import Choice, choose, link
+from .editing.editor import Edit, Editor
 from .families import Member, by_kind, entries, find_families
 from .hints import Hint, find_hints
 from .lists import list_loops

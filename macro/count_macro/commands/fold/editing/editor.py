@@ -9,12 +9,12 @@ from contextlib import suppress
 from os.path import commonprefix
 from typing import NamedTuple
 
-from ..core.values import Json, function_name
-from ..reporting.findings import InputError
-from .document import Document
-from .layout.dialect import Dialect
-from .layout.spans import Span
-from .reader import parse_document
+from ....core.values import Json, function_name
+from ....files.document import Document
+from ....files.reader import parse_document
+from ....reporting.findings import InputError
+from .dialect import Dialect
+from .spans import Span
 
 _WORD = re.compile(r"\S+")
 _BREAK = re.compile(r"\r\n|[\r\n]")

@@ -4,9 +4,9 @@ import json
 import re
 from functools import lru_cache
 
-from ...core.values import CONTAINERS, Json, function_name, is_record
-from ..reader import WRITTEN_TAGS, function_for
-from ..writer import to_yaml
+from ....core.values import CONTAINERS, Json, function_name, is_record
+from ....files.reader import WRITTEN_TAGS, function_for
+from ....files.writer import to_yaml
 from .spans import Span
 
 _WIDTH = 120
