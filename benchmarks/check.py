@@ -6,7 +6,7 @@ from pathlib import Path
 
 from count_macro.commands.check.rules import own_findings
 from count_macro.commands.check.run import check_files
-from count_macro.files.writer import to_yaml
+from count_macro.documents.writer import to_yaml
 from count_macro.inputs.loader import Inputs
 
 from . import workloads

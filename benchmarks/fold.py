@@ -10,8 +10,8 @@ from pathlib import Path
 from count_macro.commands.fold.report import diff
 from count_macro.commands.fold.run import Options, fold
 from count_macro.core.values import Json
-from count_macro.files.reader import parse_template
-from count_macro.files.writer import to_yaml
+from count_macro.documents.reader import parse_template
+from count_macro.documents.writer import to_yaml
 
 from .timing import Figure, check, ratio
 

@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from count_macro.files.writer import to_yaml
+from count_macro.documents.writer import to_yaml
 
 from . import workloads
 from .timing import Figure, check, ratio

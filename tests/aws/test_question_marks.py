@@ -5,7 +5,7 @@ import json
 import pytest
 
 from count_macro.aws.question_marks import could_be, parse_returned, restored
-from count_macro.files.reader import parse_template
+from count_macro.documents.reader import parse_template
 
 
 def returned(text):

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from count_macro.files.reader import read_template
+from count_macro.documents.reader import read_template
 
 QUEUES = """\
 Transform: CountMacro

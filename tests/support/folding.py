@@ -4,7 +4,7 @@ import textwrap
 
 import count_macro
 from count_macro.commands.fold.run import Options, fold
-from count_macro.files.reader import parse_template
+from count_macro.documents.reader import parse_template
 
 
 def tree(text):

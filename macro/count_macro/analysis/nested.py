@@ -12,9 +12,9 @@ from ..core.diagnostics import ExpansionError, Path, Unknown, shorten
 from ..core.parameters import is_ssm
 from ..core.templates import holds_key, rewrite, section, transform_names
 from ..core.values import Json, is_record
+from ..documents.document import Document
+from ..documents.reader import STDIN, parse_document, read_template, read_text
 from ..engine.expansion import Expansion, Origin, apply_macros
-from ..files.document import Document
-from ..files.reader import STDIN, parse_document, read_template, read_text
 from ..inputs.loader import Expanded
 from ..inputs.parameters import Stored, default_text
 from ..reporting.findings import Finding, InputError

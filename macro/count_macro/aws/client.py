@@ -9,8 +9,8 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import parse_qs, unquote, urlsplit
 
-from ..files.document import Document
-from ..files.reader import MOST_BYTES, parse_template
+from ..documents.document import Document
+from ..documents.reader import MOST_BYTES, parse_template
 from ..reporting.findings import Failure, InputError
 from ..reporting.secrets import MASK
 from .question_marks import parse_returned

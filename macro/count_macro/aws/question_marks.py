@@ -8,8 +8,8 @@ from itertools import cycle
 
 from ..core.templates import rewrite, strings
 from ..core.values import Json
-from ..files.document import Document
-from ..files.reader import parse_template
+from ..documents.document import Document
+from ..documents.reader import parse_template
 from ..reporting.findings import InputError
 
 _STAND_INS = range(0xF0000, 0xFFFFE)  # For private use, and plain text to YAML.

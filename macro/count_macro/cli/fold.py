@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from ..files.writer import names_folder
+from ..documents.writer import names_folder
 from ..reporting.escaping import json_text, plain
 from ..reporting.secrets import Secrets
 from .options import FILE

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from ..files.reader import SURROGATE
+from ..documents.reader import SURROGATE
 from ..inputs.loader import Inputs
 from ..inputs.parameter_files import Given
 

@@ -15,9 +15,9 @@ from typing import NamedTuple
 from ..analysis.differences import differing_paths
 from ..aws.client import Aws, AwsError, read_stage
 from ..core.values import Json
+from ..documents.reader import parse_template
 from ..engine.expansion import apply_macros
 from ..engine.syntax.loops import COUNT, EXPLODE, MACRO_NAME
-from ..files.reader import parse_template
 from ..reporting.findings import Finding, Interrupted, UsageError, gathering
 
 _PUBLIC_SSM_NAME = "/aws/service/global-infrastructure/regions/us-east-1"

@@ -10,8 +10,8 @@ from ..core.diagnostics import Path
 from ..core.parameters import PSEUDO, is_ssm, value_type
 from ..core.templates import rewrite, section
 from ..core.values import Json
-from ..files.local_paths import images, local_paths, shared_paths
-from ..files.writer import names_folder, to_json, to_yaml, write_atomically
+from ..documents.local_paths import images, local_paths, shared_paths
+from ..documents.writer import names_folder, to_json, to_yaml, write_atomically
 from ..inputs.loader import Inputs
 from ..reporting.findings import Finding, UsageError, gathering
 from .check.rules import transform_faults

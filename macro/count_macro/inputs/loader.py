@@ -10,9 +10,9 @@ from ..aws.client import Aws
 from ..core.diagnostics import ExpansionError, shorten
 from ..core.parameters import PSEUDO, is_ssm
 from ..core.values import Json
+from ..documents.document import Document
+from ..documents.reader import read_template
 from ..engine.expansion import Expansion, apply_macros
-from ..files.document import Document
-from ..files.reader import read_template
 from ..reporting.findings import Finding, InputError, UsageError, gathering
 from .parameter_files import Given, read_parameters_file
 from .parameters import Previous, Sources, Values, conceal

@@ -10,8 +10,8 @@ from ..core.diagnostics import Fault, Path, shorten
 from ..core.parameters import value_text
 from ..core.templates import walk
 from ..core.values import Json, scalar_text
-from ..files.document import Document
-from ..files.reader import display_name, parse_document, read_text
+from ..documents.document import Document
+from ..documents.reader import display_name, parse_document, read_text
 from ..reporting.findings import Finding, InputError
 
 _FORMS = (

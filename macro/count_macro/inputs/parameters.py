@@ -10,7 +10,7 @@ from ..aws.client import Aws, AwsError
 from ..core.diagnostics import Fault, nearest, shorten
 from ..core.parameters import is_secret, is_ssm, value_text
 from ..core.values import Json
-from ..files.document import Document
+from ..documents.document import Document
 from ..reporting.findings import Finding, InputError
 from ..reporting.secrets import secret_parameters
 from .constraints import violation

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from ..core.diagnostics import shorten
-from ..files.reader import SURROGATE, read_text
+from ..documents.reader import SURROGATE, read_text
 from ..reporting.findings import Finding, InputError
 from .parameter_files import Given
 

@@ -14,9 +14,9 @@ from ..core.diagnostics import Fault, Path, shorten
 from ..core.parameters import value_text
 from ..core.templates import listed_transforms, section, transform_names, walk
 from ..core.values import Json
+from ..documents.document import Document, Position
+from ..documents.reader import display_name, parse_template, read_text
 from ..engine.expansion import possible_names
-from ..files.document import Document, Position
-from ..files.reader import display_name, parse_template, read_text
 from ..inputs.loader import Inputs
 from ..inputs.parameter_files import Given
 from ..inputs.stand_ins import Attempt, expand_with_stand_ins

@@ -6,7 +6,7 @@ import textwrap
 import pytest
 
 from count_macro.commands.check.lint import Linter
-from count_macro.files.reader import parse_template
+from count_macro.documents.reader import parse_template
 from count_macro.inputs.constraints import violation
 from count_macro.inputs.loader import Inputs
 from count_macro.inputs.stand_ins import expand_with_stand_ins

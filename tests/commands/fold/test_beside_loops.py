@@ -5,7 +5,7 @@ import pytest
 import count_macro
 from count_macro.commands.fold.proof import Proof, Unproved
 from count_macro.commands.fold.run import Options, fold
-from count_macro.files.reader import parse_template
+from count_macro.documents.reader import parse_template
 from tests.support.folding import QUEUES, folding, section
 
 HEAD = """\

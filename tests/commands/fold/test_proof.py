@@ -8,7 +8,7 @@ import pytest
 from count_macro.commands.fold import proof
 from count_macro.commands.fold.proof import Proof, Unproved
 from count_macro.commands.fold.run import Options, fold
-from count_macro.files.reader import parse_template
+from count_macro.documents.reader import parse_template
 from count_macro.reporting.findings import InputError
 from tests.support.folding import QUEUES, folding, section
 

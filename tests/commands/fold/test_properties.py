@@ -6,7 +6,7 @@ import re
 import pytest
 
 import count_macro
-from count_macro.files.writer import to_json, to_yaml
+from count_macro.documents.writer import to_json, to_yaml
 from tests.support.folding import folding
 
 WORDS = ["mail", "scan", "bill", "audit", "order-events", "on", "search"]

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ...core.diagnostics import Path
-from ...files.document import Document
+from ...documents.document import Document
 from ...reporting.findings import Finding, Severity
 
 

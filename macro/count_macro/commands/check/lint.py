@@ -18,7 +18,7 @@ from ...core.diagnostics import Path
 from ...core.parameters import is_secret, is_ssm
 from ...core.templates import is_resource, section
 from ...core.values import Json
-from ...files.document import Document
+from ...documents.document import Document
 from ...inputs.loader import Expanded
 from ...inputs.parameters import default_fault
 from ...reporting.findings import Finding, InputError, Severity

@@ -9,8 +9,8 @@ from ...analysis.symbols import Symbol
 from ...core.diagnostics import Path, nearest, shorten
 from ...core.templates import descend, section, walk
 from ...core.values import Json
-from ...files.document import Document
-from ...files.local_paths import local_paths, shared_paths
+from ...documents.document import Document
+from ...documents.local_paths import local_paths, shared_paths
 from ...inputs.constraints import violation
 from ...reporting.findings import Finding
 from .catalogue import RULES

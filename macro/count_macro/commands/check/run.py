@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from ...analysis.nested import NOT_YET, Child, nested_templates
 from ...analysis.symbols import Symbol
+from ...documents.reader import read_text
 from ...engine.syntax.loops import KEYWORDS, MACRO_NAME
-from ...files.reader import read_text
 from ...inputs.loader import Expanded, Inputs
 from ...reporting.findings import Finding, InputError, gathering, in_order
 from .lint import Linter

@@ -12,8 +12,8 @@ from ...core.diagnostics import Path
 from ...core.parameters import PSEUDO
 from ...core.templates import descend, section, strings, walk
 from ...core.values import Json
+from ...documents.reader import read_template
 from ...engine.syntax.loops import loop_keywords, uses_variable
-from ...files.reader import read_template
 from ...reporting.findings import Finding, InputError
 from .subject import Subject
 

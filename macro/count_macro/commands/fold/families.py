@@ -12,8 +12,8 @@ from ...core.diagnostics import Path
 from ...core.limits import DEFAULT_LIMITS, Budget
 from ...core.templates import FOREIGN_LOOP, holds_key, is_resource, is_sam, names_used, rewrite, walk
 from ...core.values import Json, encode, function_name, is_record
+from ...documents.local_paths import images, local_paths
 from ...engine.syntax.loops import LOOPED_SECTIONS, is_inner_loop, is_named_loop
-from ...files.local_paths import images, local_paths
 from .editing.spans import Span
 
 T = TypeVar("T")

@@ -11,7 +11,7 @@ from ...core.lazy import Trail
 from ...core.parameters import Parameters
 from ...core.templates import names_used, rewrite, section, walk
 from ...core.values import Json, function_name, is_record, no_value
-from ...files.document import Document
+from ...documents.document import Document
 from .editing.editor import Editor
 from .families import Family, Member, budget, by_kind, entries, find_families
 from .formulas import Level

@@ -9,9 +9,9 @@ from ...core.diagnostics import Path
 from ...core.parameters import PSEUDO
 from ...core.templates import rewrite, walk
 from ...core.values import Json, is_record, no_value
+from ...documents.local_paths import local_paths
 from ...engine.logical_ids import copy_name, pascal
 from ...engine.syntax.loops import DEFAULT_VARIABLE
-from ...files.local_paths import local_paths
 from .bodies import Body, Setting, escaped, write_body
 from .editing.editor import Edit, Editor
 from .families import Family, Member, Row, words_of

@@ -5,9 +5,9 @@ from collections.abc import Container, Iterator
 from itertools import chain, count
 
 from ...core.templates import holds_key, walk
+from ...documents.document import Document
 from ...engine.logical_ids import pascal
 from ...engine.syntax.loops import DEFAULT_VARIABLE, LOOPED_SECTIONS
-from ...files.document import Document
 from .bodies import Body
 from .families import Family, words_of
 from .formulas import Level

@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 from ...core.diagnostics import Path
 from ...core.values import CONTAINERS, Json, function_name, is_record, no_value
-from ...files.reader import KNOWN_TAGS, function_for
+from ...documents.reader import KNOWN_TAGS, function_for
 from .families import Row
 
 Column: TypeAlias = dict[Row, Json]  # What each copy has at one place.

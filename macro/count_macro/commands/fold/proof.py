@@ -15,6 +15,8 @@ from ...core.limits import DEFAULT_LIMITS, Budget
 from ...core.placeholders import Placeholder, Token, tokenize
 from ...core.templates import listed_transforms, rewrite, section, walk
 from ...core.values import Json, function_name
+from ...documents.document import Document
+from ...documents.reader import parse_template
 from ...engine.expansion import Expansion, apply_macros, macro_names
 from ...engine.planner.keep import written_names
 from ...engine.syntax.loops import (
@@ -26,8 +28,6 @@ from ...engine.syntax.loops import (
     loop_keywords,
     loop_value,
 )
-from ...files.document import Document
-from ...files.reader import parse_template
 from ...reporting.findings import InputError
 from .editing.spans import Span
 

@@ -9,9 +9,9 @@ from pathlib import PurePath
 
 from ...core.templates import listed_transforms
 from ...core.values import Json
+from ...documents.document import Document
+from ...documents.local_paths import local_paths, shared_paths
 from ...engine.syntax.loops import DEFAULT_VARIABLE, MACRO_NAME
-from ...files.document import Document
-from ...files.local_paths import local_paths, shared_paths
 from .hints import Hint
 from .loops import Loop
 from .run import Folding

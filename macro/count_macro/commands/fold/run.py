@@ -7,10 +7,10 @@ from typing import NamedTuple, TypeVar
 
 from ...core.diagnostics import Fault, Path, nearest, shorten
 from ...core.templates import transform_names
+from ...documents.document import Document
+from ...documents.reader import decode, display_name, parse_template, read_bytes
+from ...documents.writer import write_atomically
 from ...engine.syntax.loops import MACRO_NAME
-from ...files.document import Document
-from ...files.reader import decode, display_name, parse_template, read_bytes
-from ...files.writer import write_atomically
 from ...reporting.findings import Finding, InputError, UsageError
 from .choice import Choice, choose, link
 from .editing.editor import Edit, Editor

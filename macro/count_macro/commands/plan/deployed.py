@@ -17,9 +17,9 @@ from ...core.diagnostics import ExpansionError
 from ...core.parameters import is_list, is_ssm, members
 from ...core.templates import holds_key, section
 from ...core.values import Json
+from ...documents.document import Document
 from ...engine.expansion import Expansion, apply_macros
 from ...engine.syntax.loops import KEYWORDS
-from ...files.document import Document
 from ...inputs.parameters import default_text
 from ...reporting.findings import InputError
 from ...reporting.secrets import secret_parameters

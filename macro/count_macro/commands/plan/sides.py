@@ -16,8 +16,8 @@ from ...core.diagnostics import shorten
 from ...core.parameters import is_ssm
 from ...core.templates import transform_names, walk
 from ...core.values import Json
-from ...files.document import Document
-from ...files.reader import read_template
+from ...documents.document import Document
+from ...documents.reader import read_template
 from ...inputs.loader import Expanded, Loaded
 from ...inputs.parameter_files import Given
 from ...inputs.parameters import Previous, conceal, undeclared

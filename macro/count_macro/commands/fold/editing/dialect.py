@@ -5,8 +5,8 @@ import re
 from functools import lru_cache
 
 from ....core.values import CONTAINERS, Json, function_name, is_record
-from ....files.reader import WRITTEN_TAGS, function_for
-from ....files.writer import to_yaml
+from ....documents.reader import WRITTEN_TAGS, function_for
+from ....documents.writer import to_yaml
 from .spans import Span
 
 _WIDTH = 120

@@ -10,8 +10,8 @@ from os.path import commonprefix
 from typing import NamedTuple
 
 from ....core.values import Json, function_name
-from ....files.document import Document
-from ....files.reader import parse_document
+from ....documents.document import Document
+from ....documents.reader import parse_document
 from ....reporting.findings import InputError
 from .dialect import Dialect
 from .spans import Span

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from ....core.values import CONTAINERS, Json
-from ....files.document import Node, Source
+from ....documents.document import Node, Source
 
 _PROPERTIES = re.compile(r"(?:[!&][^\s,\[\]{}]*+(?:\s|#[^\r\n]*+)*+)*+")  # A node's tag and anchor.
 _REST_OF_LINE = re.compile(r"[^\r\n]*")

@@ -8,9 +8,9 @@ from ....analysis.nested import Origins
 from ....core.diagnostics import Path
 from ....core.templates import rewrite, section, strings
 from ....core.values import Json, scalar_text, with_text_keys
+from ....documents.document import Document
+from ....documents.writer import to_yaml
 from ....engine.syntax.loops import DEFAULT_VARIABLE, long_form, loop_keywords, loop_value, without_loop, written_levels
-from ....files.document import Document
-from ....files.writer import to_yaml
 from ....reporting.escaping import plain
 
 

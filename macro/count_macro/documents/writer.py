@@ -11,7 +11,7 @@ import yaml
 
 from ..core.values import Json, encode
 from ..reporting.findings import Finding, InputError
-from .events import STANDARD
+from .parsing import STANDARD
 from .reader import WRITTEN_TAGS, function_for
 
 _TAGS = {function_for(tag): f"!{tag}" for tag in WRITTEN_TAGS}

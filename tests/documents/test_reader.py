@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from count_macro.files.reader import parse_document, read_template
+from count_macro.documents.reader import parse_document, read_template
 from count_macro.reporting.findings import InputError
 
 
@@ -153,6 +153,6 @@ def test_any_text_is_json_data_or_a_finding(text):
 
 @pytest.mark.parametrize("text", ["- 1\n" * 300_000, "[" + "1," * 300_000 + "1]"], ids=["yaml", "json"])
 def test_a_huge_flat_list_is_refused_before_a_tree_is_built(monkeypatch, text):
-    monkeypatch.delattr("count_macro.files.reader.TreeBuilder")
+    monkeypatch.delattr("count_macro.documents.reader.TreeBuilder")
     with pytest.raises(InputError, match="limit of 1 MB"):
         parse_document(text, "t")

@@ -8,8 +8,8 @@ from cfnlint.decode import cfn_yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from count_macro.files.reader import parse_template
-from count_macro.files.writer import to_json, to_yaml
+from count_macro.documents.reader import parse_template
+from count_macro.documents.writer import to_json, to_yaml
 
 
 class PyYaml(yaml.SafeLoader):

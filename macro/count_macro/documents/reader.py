@@ -15,7 +15,7 @@ from ..core.values import Json, scalar_text
 from ..reporting.findings import Finding, InputError, Severity
 from ..reporting.secrets import SECRET_FIELDS
 from .document import Document, Node, Position, Source
-from .events import MOST_DEPTH, STANDARD, Malformed, end_of, parse_events, refuse_excess, start_of, too_deep, weight_of
+from .parsing import MOST_DEPTH, STANDARD, Malformed, end_of, parse_events, refuse_excess, start_of, too_deep, weight_of
 
 # CloudFormation itself reads these. The other known tags are read by the SAM CLI and cfn-lint, and never written.
 WRITTEN_TAGS = (

@@ -1,0 +1,1 @@
+"""Reads and writes templates, and knows where they name local files."""

@@ -1,1 +1,0 @@
-"""Templates and parameter files, in and out."""
