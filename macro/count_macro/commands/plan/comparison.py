@@ -9,14 +9,14 @@ from typing import NamedTuple
 from ...analysis.aws_transforms import has_other_macros, other_transforms
 from ...analysis.differences import Difference, differences, is_deployed_as
 from ...analysis.nested import REMOTE
-from ...analysis.replacements import ATTRIBUTES, judge_update
 from ...analysis.resolver import FALSE, TRUE
 from ...analysis.schemas import NESTED_STACK, holds_data, outlasts_update, schema_of
 from ...analysis.symbols import Reference, Symbol, references_in, unknown
-from ...analysis.versions import Entry, Version, stack_of
 from ...core.templates import is_sam
 from ...core.values import Json
 from .policies import Fate, fate
+from .replacement.replacements import ATTRIBUTES, judge_update
+from .replacement.snapshots import Entry, Version, stack_of
 
 
 class Action(StrEnum):

@@ -10,7 +10,6 @@ from ...analysis.nested import REMOTE, Call, Deployed, Origins, Part, Templates,
 from ...analysis.resolver import Lookup
 from ...analysis.serverless import Refused, Translation, is_published_application, stem
 from ...analysis.symbols import Symbol, split
-from ...analysis.versions import Version, stack_of
 from ...aws.client import Aws, AwsError, Stack, read_stack
 from ...aws.question_marks import could_be, readings, restored, texts_in
 from ...core.diagnostics import ExpansionError
@@ -24,6 +23,7 @@ from ...inputs.parameters import default_text
 from ...reporting.findings import InputError
 from ...reporting.secrets import secret_parameters
 from .comparison import Live
+from .replacement.snapshots import Version, stack_of
 
 _SHAPING = frozenset((*KEYWORDS, "Condition", "Conditions", "Mappings", "Transform"))
 

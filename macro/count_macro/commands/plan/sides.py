@@ -9,7 +9,6 @@ from ...analysis.aws_transforms import check_size, has_other_macros
 from ...analysis.differences import reads_latest_ssm
 from ...analysis.nested import REMOTE, Call, Part, Templates, Unread
 from ...analysis.serverless import TRANSFORM
-from ...analysis.versions import Follow, Version, resolve
 from ...aws.client import AwsError, Stack, read_stack
 from ...aws.question_marks import texts_in
 from ...core.diagnostics import shorten
@@ -26,6 +25,7 @@ from ...reporting.secrets import secret_parameters
 from ..check.rules import transform_faults
 from .comparison import ChangeSet, Live, compare
 from .deployed import Deployment, parameter_texts
+from .replacement.snapshots import Follow, Version, resolve
 
 Edited = Mapping[str, Json]
 Closed = Mapping[str, Unread]

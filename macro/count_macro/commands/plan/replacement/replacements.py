@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .differences import Difference, part_at
-from .schemas import NESTED_STACK, Pointer, schema_of
+from ....analysis.differences import Difference, part_at
+from ....analysis.schemas import NESTED_STACK, Pointer, schema_of
+from .snapshots import Entry
 from .update_rules import Differ, Rule, Update, pointer_to, rules_of
-from .versions import Entry
 
 ATTRIBUTES = ("CreationPolicy", "DeletionPolicy", "DependsOn", "Metadata", "UpdatePolicy", "UpdateReplacePolicy")
 

@@ -8,10 +8,10 @@ from cfnlint.schema import PROVIDER_SCHEMA_MANAGER
 
 from count_macro.analysis import schemas
 from count_macro.analysis.differences import differences
-from count_macro.analysis.replacements import judge_update
 from count_macro.analysis.resolver import TRUE, Resolver
-from count_macro.analysis.update_rules import all_rules
-from count_macro.analysis.versions import Entry
+from count_macro.commands.plan.replacement.replacements import judge_update
+from count_macro.commands.plan.replacement.snapshots import Entry
+from count_macro.commands.plan.replacement.update_rules import all_rules
 
 ROWS = [
     pytest.param(rule, kind, path, id=f"{kind}-{path}-{rule.when[0]}")

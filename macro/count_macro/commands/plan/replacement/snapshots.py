@@ -7,16 +7,16 @@ whichever stack that is.
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from ..core.diagnostics import Fault, shorten
-from ..core.templates import is_sam, section
-from ..core.values import Json, is_record
-from ..engine.expansion import Origin
-from ..reporting.secrets import secret_parameters
-from .aws_transforms import Unresolved, at, other_transforms, transformed
-from .nested import Call, Part, Unread, call_of
-from .resolver import FALSE, TRUE, Resolver
-from .serverless import Translation
-from .symbols import reference, unknown
+from ....analysis.aws_transforms import Unresolved, at, other_transforms, transformed
+from ....analysis.nested import Call, Part, Unread, call_of
+from ....analysis.resolver import FALSE, TRUE, Resolver
+from ....analysis.serverless import Translation
+from ....analysis.symbols import reference, unknown
+from ....core.diagnostics import Fault, shorten
+from ....core.templates import is_sam, section
+from ....core.values import Json, is_record
+from ....engine.expansion import Origin
+from ....reporting.secrets import secret_parameters
 
 Follow = Callable[[Call], Part]
 _READ_BY_RESOURCES = ("Parameters", "Mappings", "Conditions", "Globals")

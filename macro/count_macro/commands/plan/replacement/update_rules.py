@@ -11,10 +11,10 @@ from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
-from ..core.values import Json
-from .differences import Difference, part_at
-from .schemas import Pointer
-from .symbols import Symbol
+from ....analysis.differences import Difference, part_at
+from ....analysis.schemas import Pointer
+from ....analysis.symbols import Symbol
+from ....core.values import Json
 
 Differ = Callable[[Json, Json], list[Difference]]
 
