@@ -19,10 +19,10 @@ from ..documents.reader import display_name, parse_template, read_text
 from ..engine.expansion import possible_names
 from ..inputs.loader import Inputs
 from ..inputs.parameter_files import Given
-from ..inputs.stand_ins import Attempt, expand_with_stand_ins
 from ..reporting.findings import Finding, InputError
 from ..reporting.secrets import secret_parameters
 from .hooks import Lint
+from .stand_ins import Attempt, expand_with_stand_ins
 
 _GIVE = "Give it a Default, or a value in samconfig.toml or with --parameters."
 _VARIABLES = {"AWS::Region": "AWS_REGION", "AWS::AccountId": "AWS_ACCOUNT_ID"}

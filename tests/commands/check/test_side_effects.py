@@ -9,7 +9,7 @@ from count_macro.commands.check.lint import Linter
 from count_macro.documents.reader import parse_template
 from count_macro.inputs.constraints import violation
 from count_macro.inputs.loader import Inputs
-from count_macro.inputs.stand_ins import expand_with_stand_ins
+from count_macro.lint_plugin.stand_ins import expand_with_stand_ins
 
 HEAD = """\
 Transform: CountMacro

@@ -15,11 +15,11 @@ from ..core.diagnostics import Fault
 from ..core.parameters import REGIONAL, is_list, is_secret, is_ssm, value_text, value_type
 from ..core.templates import section, walk
 from ..core.values import Json
+from ..inputs.constraints import violation
+from ..inputs.loader import Expanded, Loaded
+from ..inputs.parameter_files import Given
+from ..inputs.parameters import default_fault, default_text
 from ..reporting.findings import Finding, InputError
-from .constraints import violation
-from .loader import Expanded, Loaded
-from .parameter_files import Given
-from .parameters import default_fault, default_text
 
 _REGION, _ACCOUNT = "AWS::Region", "AWS::AccountId"
 # What loops take from a parameter: a name, a count, a switch, a network, or a text to split.
