@@ -17,7 +17,7 @@ from .context import Place, Role, Site
 from .fragment import Fragment, Screen
 from .planner.copies import NamedLoop
 from .planner.sections import Section
-from .samples import SampleLoop
+from .sample_macros import SampleLoop
 from .scope import Copy, Render
 from .source_map import Trace
 from .syntax.loops import COUNT, EXPLODE, loop_keywords, models, sample_keyword, written_loops

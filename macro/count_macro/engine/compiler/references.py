@@ -11,8 +11,8 @@ from ...core.values import CONTAINERS, NO_VALUE, OMITTED, Json, Spread, function
 from ..context import Place, Role, Site
 from ..scope import Render, Scope, constant
 from ..syntax.selectors import Form, Reference, parse_reference
-from .claims import compile_expression
 from .containers import compile_call
+from .recognition import compile_expression
 from .strings import Parts, compile_placeholder, computed, may_be_expression, merged, skeleton, text_parts
 from .targets import compile_reference
 

@@ -14,7 +14,7 @@ from ..syntax.expressions import heads
 from ..syntax.loops import check_percent
 from ..syntax.scripts import own_name_positions
 from ..syntax.selectors import HOLE, fill, parse_reference
-from .claims import compile_expression, is_claimed
+from .recognition import compile_expression, is_claimed
 
 # Literal text, and functions that render to text.
 Parts = list[str | Render]

@@ -10,7 +10,7 @@ from ...core.values import OMITTED, Json, Spread, no_value, ref_name
 from ..context import Level, Looped, Place, Role, Site
 from ..scope import Copy, Keys, Render, Scope
 from ..syntax.selectors import Form, Reference, Selector
-from .claims import compile_selector
+from .recognition import compile_selector
 
 
 class MissingCondition(Fault):
