@@ -8,7 +8,7 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from count_macro.reporting.escaping import block, cell, code, json_text, plain, prose
+from count_macro.reporting.escaping import block, cell, code, json_text, printable, prose
 from tests.support.markdown import HOSTILE, Page, obeyed_by_a_log
 
 PIECES = [*HOSTILE, *"`|\\ #:[]<>*_-@&\n", "word", "1.", "é", "\U000e0001"]
@@ -18,7 +18,7 @@ QUICK = settings(max_examples=200, derandomize=True, deadline=None, database=Non
 
 @pytest.mark.parametrize("text", ["AWS::SQS::Queue", "Zürich 東京", 'a "b" \\ c', "# ## [x]", "arn:aws:s3:::b"])
 def test_ordinary_text_is_left_alone(text):
-    assert plain(text) == text
+    assert printable(text) == text
 
 
 @pytest.mark.parametrize(
@@ -33,22 +33,22 @@ def test_ordinary_text_is_left_alone(text):
     ],
 )
 def test_what_would_act_is_shown_as_an_escape(text, shown):
-    assert plain(text) == shown
+    assert printable(text) == shown
 
 
 @QUICK
 @given(TEXTS)
 def test_quoted_text_reads_back_as_it_was(text):
-    line, document = plain(json.dumps(text, ensure_ascii=False)), json_text([text])
+    line, document = printable(json.dumps(text, ensure_ascii=False)), json_text([text])
     assert (yaml.safe_load(line), json.loads(document)) == (text, [text])
-    assert plain(text).isprintable()
-    assert not obeyed_by_a_log(f"{plain(text)}\n{line}\n{document}")
+    assert printable(text).isprintable()
+    assert not obeyed_by_a_log(f"{printable(text)}\n{line}\n{document}")
 
 
 @QUICK
 @given(TEXTS)
 def test_a_span_and_a_block_hold_just_their_text(text):
-    assert Page(f"a {code(text)} b").code == [plain(text)]
+    assert Page(f"a {code(text)} b").code == [printable(text)]
     page = Page(f"{block(text)}\n\nafter")
     assert (page.tags, page.words) == (["pre", "code", "p"], "after")
 

@@ -4,7 +4,7 @@ import click
 
 from ..aws.client import Aws
 from ..commands.doctor import examine
-from ..reporting.escaping import json_text, plain
+from ..reporting.escaping import json_text, printable
 from .options import aws_options
 from .output import FAULT, format_option, print_findings
 
@@ -26,7 +26,7 @@ def doctor(output_format: str, region: str | None, profile: str | None, macro_na
         click.echo(json_text(diagnosis.as_data()))
     else:
         for check in diagnosis.checks:
-            click.echo(f"{check.status}: {check.name}" + (f"\n    {plain(check.detail)}" if check.detail else ""))
-        click.echo(plain(diagnosis.message))
+            click.echo(f"{check.status}: {check.name}" + (f"\n    {printable(check.detail)}" if check.detail else ""))
+        click.echo(printable(diagnosis.message))
     print_findings(diagnosis.left_behind)
     click.get_current_context().exit(0 if diagnosis.status == "ok" and not diagnosis.left_behind else FAULT)

@@ -6,7 +6,7 @@ import sys
 import click
 
 from ..documents.writer import names_folder
-from ..reporting.escaping import json_text, plain
+from ..reporting.escaping import json_text, printable
 from ..reporting.secrets import Secrets
 from .options import FILE
 from .output import colour, format_option, progress
@@ -61,7 +61,7 @@ def fold(
     if target is None:
         text = folding.result.source.text if output else report.diff(folding)
         _print(text, folding.original.source.secrets, is_diff=not output)
-    click.echo("\n".join(map(plain, report.sentences(folding, "<stdout>" if output == "-" else target))), err=True)
+    click.echo("\n".join(map(printable, report.sentences(folding, "<stdout>" if output == "-" else target))), err=True)
 
 
 def _print(text: str, secrets: Secrets, *, is_diff: bool) -> None:
@@ -70,5 +70,5 @@ def _print(text: str, secrets: Secrets, *, is_diff: bool) -> None:
         click.echo(text.encode(errors="surrogateescape"), nl=False)
         return
     for line in secrets.masked(text).removesuffix("\n").split("\n") if text else ():
-        shown = plain(line.removesuffix("\r").replace("\ufeff", "").expandtabs(4))
+        shown = printable(line.removesuffix("\r").replace("\ufeff", "").expandtabs(4))
         click.echo(click.style(shown, fg=_COLOURS.get(line[:1]) if is_diff else None), color=colour())

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from ..aws.client import AwsError
-from ..reporting.escaping import plain
+from ..reporting.escaping import printable
 from ..reporting.findings import Failure, Finding, InputError, Interrupted, UsageError
 from .check import check
 from .doctor import doctor
@@ -43,10 +43,10 @@ class _Commands(click.Group):
         print_findings(failure.findings)
         if isinstance(failure, UsageError):
             name = ctx.invoked_subcommand or ""
-            return click.UsageError(plain(failure.message), click.Context(self.commands[name], ctx, name))
+            return click.UsageError(printable(failure.message), click.Context(self.commands[name], ctx, name))
         if isinstance(failure, Interrupted):
             return click.Abort()
-        return click.ClickException(plain(failure.message)) if failure.message else click.exceptions.Exit(FAULT)
+        return click.ClickException(printable(failure.message)) if failure.message else click.exceptions.Exit(FAULT)
 
 
 @click.group(

@@ -13,7 +13,7 @@ import click
 
 from ..commands.check.catalogue import RULES
 from ..core.diagnostics import shorten
-from ..reporting.escaping import json_text, plain
+from ..reporting.escaping import json_text, printable
 from ..reporting.findings import Finding, in_order
 
 FAULT, DESTRUCTIVE = 1, 3  # click gives 2 for wrong usage.
@@ -56,7 +56,7 @@ def progress() -> Iterator[Callable[[str], None]]:
     def draw() -> None:
         width, pause = 0, _PATIENCE
         while not done.wait(pause):
-            line = plain(f"{doing[-1]} ({time.monotonic() - start:.0f} s)").encode("ascii", "replace").decode()
+            line = printable(f"{doing[-1]} ({time.monotonic() - start:.0f} s)").encode("ascii", "replace").decode()
             line = shorten(line, max(20, shutil.get_terminal_size().columns - 1))  # A line that wraps would stay.
             click.echo(f"\r{line:{width}}", nl=False, err=True)
             width, pause = len(line), _TICK
@@ -105,12 +105,12 @@ def _as_text(finding: Finding) -> str:
     place = f"{finding.file}:{finding.line}:{finding.column}" if finding.line else finding.file
     is_suffix = finding.rule in RULES and finding.rule not in _IN_THE_LABEL
     rule, suffix = ("", f" [{finding.rule}]") if is_suffix else (finding.rule, "")
-    label = click.style(plain(f"{finding.severity} {rule}".strip()), fg=_COLOURS[finding.severity], bold=True)
+    label = click.style(printable(f"{finding.severity} {rule}".strip()), fg=_COLOURS[finding.severity], bold=True)
     details = []
     if finding.excerpt:
         gutter, indent = (
             " " * len(str(finding.line)),
-            " " * len(plain(finding.excerpt[: finding.caret]).ljust(finding.caret)),
+            " " * len(printable(finding.excerpt[: finding.caret]).ljust(finding.caret)),
         )
         details += [f"  {finding.line} | {finding.excerpt}", f"  {gutter} | {indent}^"]
     if finding.path:
@@ -118,5 +118,7 @@ def _as_text(finding: Finding) -> str:
         details.append(f"  at: {shorten('.'.join(map(str, finding.path)), 300)}{copy}")
     if finding.fix:
         details.append(f"  fix: {shorten(finding.fix, 1000)}")
-    head = f"{click.style(plain(shorten(place, 4096)), bold=True)}: {label}: {plain(shorten(finding.cause, 1000))}"
-    return "\n".join([head + suffix, *map(plain, details)])
+    head = (
+        f"{click.style(printable(shorten(place, 4096)), bold=True)}: {label}: {printable(shorten(finding.cause, 1000))}"
+    )
+    return "\n".join([head + suffix, *map(printable, details)])

@@ -16,7 +16,7 @@ _LOG_COMMAND = re.compile(r"^ *::|##(?=\w*\[)")
 _HARMLESS_WORD = re.compile(r"\(?(?![A-Fa-f]{7})(?:[A-Za-z]+(?:['-][a-z]+)*\)?[,.:;]?|[0-9]{1,6}[,;]?)")
 
 
-def plain(text: str) -> str:
+def printable(text: str) -> str:
     """The text as one line that only shows: no control, invisible or bidirectional character, and no log command."""
     if not text.isprintable():
         text = "".join(char if char.isprintable() else _escape(char) for char in text)
@@ -30,7 +30,7 @@ def json_text(data: Json) -> str:
 
 def code(text: str) -> str:
     """A Markdown code span, in which GitHub makes no link, mention or emoji. For a table, pass it on to `cell`."""
-    text = plain(text) or " "
+    text = printable(text) or " "
     fence = _fence(text, 1)
     pad = " " if text.strip() and (text[0] in "` " or text[-1] in "` ") else ""
     return f"{fence}{pad}{text}{pad}{fence}"
@@ -38,7 +38,7 @@ def code(text: str) -> str:
 
 def prose(text: str) -> str:
     """A sentence that may quote a template, as Markdown: whatever is more than a word goes into a code span."""
-    runs = groupby(plain(text).split(), key=lambda word: bool(_HARMLESS_WORD.fullmatch(word)))
+    runs = groupby(printable(text).split(), key=lambda word: bool(_HARMLESS_WORD.fullmatch(word)))
     return " ".join(" ".join(words) if harmless else _quoted(" ".join(words)) for harmless, words in runs)
 
 
@@ -50,7 +50,7 @@ def cell(markdown: str) -> str:
 def block(text: str, language: str = "") -> str:
     """A fenced block that none of its lines can end."""
     fence = _fence(text, 3)
-    return "\n".join([fence + language, *map(plain, text.splitlines()), fence])
+    return "\n".join([fence + language, *map(printable, text.splitlines()), fence])
 
 
 def _quoted(words: str) -> str:

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from ...core.diagnostics import shorten
 from ...core.values import Json
-from ...reporting.escaping import plain
+from ...reporting.escaping import printable
 from ...reporting.findings import Finding
 from .catalogue import RULES
 
@@ -20,10 +20,10 @@ _COMMAND_PROPERTY = _COMMAND_DATA | str.maketrans({":": "%3A", ",": "%2C"})
 def as_annotation(finding: Finding) -> str:
     """One workflow command of GitHub Actions."""
     properties = {
-        "file": plain(_from_here(finding.file).as_posix()) if finding.file else "",
+        "file": printable(_from_here(finding.file).as_posix()) if finding.file else "",
         "line": finding.line,
         "col": finding.column,
-        "title": plain(finding.rule),
+        "title": printable(finding.rule),
     }
     given = ",".join(f"{key}={str(value).translate(_COMMAND_PROPERTY)}" for key, value in properties.items() if value)
     return f"::{finding.severity} {given}::{_message(finding).translate(_COMMAND_DATA)}"
@@ -67,7 +67,7 @@ def _message(finding: Finding) -> str:
     lines = [shorten(finding.cause, 1000)]
     lines += [f"In: {shorten(finding.copy, 300)}"] if finding.copy else []
     lines += [f"Fix: {shorten(finding.fix, 1000)}"] if finding.fix else []
-    return "\n".join(map(plain, lines))
+    return "\n".join(map(printable, lines))
 
 
 def _from_here(file: str) -> Path:

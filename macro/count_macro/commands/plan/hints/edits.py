@@ -11,7 +11,7 @@ from ....core.values import Json, scalar_text, with_text_keys
 from ....documents.document import Document
 from ....documents.writer import to_yaml
 from ....engine.syntax.loops import DEFAULT_VARIABLE, long_form, loop_keywords, loop_value, without_loop, written_levels
-from ....reporting.escaping import plain
+from ....reporting.escaping import printable
 
 
 class Level(NamedTuple):
@@ -40,10 +40,10 @@ class KeepEdit(NamedTuple):
     def text(self) -> str:
         """What to paste. A report may have to escape unusual text, and only in quotes does it then read the same."""
         if self.document.is_json:
-            return plain(json.dumps({"ForEach": self.for_each})[1:-1])
-        if all(text.isascii() and plain(text) == text for text in strings(self.for_each)):
+            return printable(json.dumps({"ForEach": self.for_each})[1:-1])
+        if all(text.isascii() and printable(text) == text for text in strings(self.for_each)):
             return to_yaml({"ForEach": self.for_each})
-        return plain(f"ForEach: {json.dumps(self.for_each, ensure_ascii=False)}") + "\n"
+        return printable(f"ForEach: {json.dumps(self.for_each, ensure_ascii=False)}") + "\n"
 
 
 def applied(edits: Iterable[KeepEdit]) -> dict[str, Json]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from ....core.values import Json
-from ....reporting.escaping import plain
+from ....reporting.escaping import printable
 from ..comparison import Action
 from .sentences import MARKS, Sentences, action, standings, totals
 
@@ -19,7 +19,7 @@ class Line(NamedTuple):
 
 
 def as_lines(data: Json) -> list[Line]:
-    return [line._replace(text=plain(line.text)) for line in _lines(data)]
+    return [line._replace(text=printable(line.text)) for line in _lines(data)]
 
 
 def _lines(data: Json) -> Iterator[Line]:
