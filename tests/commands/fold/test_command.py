@@ -84,6 +84,16 @@ def test_write_follows_a_link_and_keeps_the_permissions(template):
     assert sorted(os.listdir()) == ["link.yaml", "t.yaml"]
 
 
+@pytest.mark.parametrize("mode", [0o444, 0o464])
+@pytest.mark.parametrize("arguments", [["t.yaml", "--write"], ["link.yaml", "--write"], ["t.yaml", "-o", "t.yaml"]])
+def test_a_read_only_file_is_not_written(template, mode, arguments):
+    template.chmod(mode)
+    os.symlink("t.yaml", "link.yaml")
+    result = invoke("fold", *arguments)
+    assert (result.exit_code, template.read_text()) == (1, QUEUES)
+    assert "read-only" in result.stderr
+
+
 def test_with_nothing_to_fold_write_does_not_touch_the_file_and_o_copies_it(template):
     template.write_text(FOLDED)
     before = template.stat().st_ino

@@ -1,6 +1,8 @@
 """Takes a template through the stages, round after round, and keeps only what is proved."""
 
 import json
+import os
+import stat
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
@@ -67,10 +69,17 @@ def fold_file(path: str, options: Options, output: str | None, progress: Progres
         raise UsageError(f"There is no loop named {shorten(unknown[0])} to skip. {fix}")
     folding.codec = json.detect_encoding(data)
     if output is not None and (folding.loops or output != path):
+        if _is_read_only(output):
+            raise InputError(Finding(output, "The file is read-only.", "Make it writable, or write elsewhere with -o."))
         if output == path and read_bytes(path) != data:
             raise InputError(Finding(name, "The file changed while it was being folded.", "Run the command again."))
         write_atomically(output, _encoded(folding.result.source.text, folding.codec, data))
     return folding
+
+
+def _is_read_only(path: str) -> bool:
+    """Root may write anything, and a file is replaced through its folder, so the system alone would not refuse."""
+    return os.path.isfile(path) and not (os.stat(path).st_mode & stat.S_IWUSR and os.access(path, os.W_OK))
 
 
 def _encoded(text: str, codec: str, original: bytes) -> bytes:
