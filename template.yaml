@@ -24,6 +24,11 @@ Parameters:
     Default: "true"
     AllowedValues: ["true", "false"]
     Description: Whether the function publishes CloudWatch metrics.
+  PinParameters:
+    Type: String
+    Default: "true"
+    AllowedValues: ["true", "false"]
+    Description: Whether a result gets a rule that refuses other values of the parameters that shaped it.
   OrganizationId:
     Type: String
     Default: ""
@@ -85,6 +90,7 @@ Resources:
       Environment:
         Variables:
           POWERTOOLS_METRICS_DISABLED: !If [PublishesMetrics, "false", "true"]
+          PIN_PARAMETERS: !Ref PinParameters
 
   OrganizationPermission:
     Type: AWS::Lambda::Permission
@@ -122,6 +128,9 @@ Outputs:
   MacroName:
     Description: The name to list under Transform.
     Value: !Ref MacroName
+  Version:
+    Description: The version of the function's code.
+    Value: 0.2.0  # A test keeps this equal to count_macro/version.py.
   FunctionArn:
     Description: What a macro in another account points at.
     Value: !GetAtt Function.Arn

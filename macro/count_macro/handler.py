@@ -16,6 +16,7 @@ from .core.diagnostics import Diagnostic, ExpansionError, shorten
 from .core.limits import Limits
 from .engine.run import Run
 from .engine.syntax.loops import MACRO_NAME
+from .version import VERSION
 
 _MOST_CHARACTERS = 1000
 _SERVICE = os.environ.get("POWERTOOLS_SERVICE_NAME", MACRO_NAME)
@@ -47,7 +48,7 @@ def handler(event: Any, context: Any) -> dict[str, Any]:
     fields = event if isinstance(event, dict) else {}
     request_id = fields["requestId"] if isinstance(fields.get("requestId"), str) else ""
     outcome = _expand(event)
-    facts = {"loops": 0, "copies": 0, "errors": 0} | outcome.facts
+    facts = {"version": VERSION, "loops": 0, "copies": 0, "errors": 0} | outcome.facts
     _record(outcome.name, facts, request_id, round((time.perf_counter() - started) * 1000, 3))
     return {"requestId": request_id, "fragment": fields.get("fragment", {}), **outcome.reply}
 
@@ -60,6 +61,8 @@ def _expand(event: Any) -> _Outcome:
         macro_name = (event.get("transformId") or MACRO_NAME).rpartition("::")[2]
         run = Run(event["fragment"], values, macro_name, Limits())
         fragment = run.expand()
+        if os.environ.get("PIN_PARAMETERS") != "false":
+            fragment = run.pinned(fragment)
         facts = {"macro": shorten(macro_name), "loops": run.loop_count, "copies": run.copy_count}
         return _Outcome("success", {"status": "success", "fragment": fragment}, facts)
     except ExpansionError as error:

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from count_macro.handler import handler
+from tests.support.rules import without_pin
 
 EVENTS = Path(__file__).parents[2] / "events"
 QUEUES = {f"Queue{n}": {"Type": "AWS::SQS::Queue", "Properties": {"QueueName": f"jobs-{n}"}} for n in (1, 2)}
@@ -31,4 +32,4 @@ def test_sample_event(path):
         assert reply["status"] == "failure"
         assert [part for part in ERRORS[path.stem] if part not in reply["errorMessage"]] == []
     else:
-        assert (reply["status"], reply["fragment"]) == ("success", FRAGMENTS[path.stem])
+        assert (reply["status"], without_pin(reply["fragment"])) == ("success", FRAGMENTS[path.stem])

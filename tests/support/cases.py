@@ -8,6 +8,7 @@ A case is one YAML document:
     macro       the name that the macro is invoked under (CountMacro)
     region      the stack's region (us-east-1)
     expect      the sections that change, exactly and in order (null: removed); the rest must come back equal
+    refuses     sets of other parameter values that the macro's rule must refuse; accepts: those that it must not
     error       instead of expect: texts that the error message must hold
     once        texts that the error message must hold exactly once
     never       texts that neither the message nor the log may hold
@@ -21,8 +22,21 @@ from types import SimpleNamespace
 import yaml
 
 from count_macro.handler import handler
+from tests.support.rules import pin_refusals, without_pin
 
-CASE_KEYS = {"name", "template", "parameters", "macro", "region", "expect", "error", "once", "never"}
+CASE_KEYS = {
+    "name",
+    "template",
+    "parameters",
+    "macro",
+    "region",
+    "expect",
+    "error",
+    "once",
+    "never",
+    "refuses",
+    "accepts",
+}
 CONTEXT = SimpleNamespace(
     function_name="count-macro",
     function_version="$LATEST",
@@ -79,8 +93,8 @@ def build_event(case):
     }
 
 
-def invoke(event):
-    """Returns the handler's reply and what it logged."""
+def invoke(event, pinned=False):
+    """Returns the handler's reply and what it logged. The macro's rule is taken out unless `pinned`."""
     logger = logging.getLogger("CountMacro")
     recorder = logging.StreamHandler(io.StringIO())
     recorder.setFormatter(logger.handlers[0].formatter)
@@ -89,6 +103,8 @@ def invoke(event):
         reply = over_the_wire(handler(over_the_wire(event), CONTEXT))
     finally:
         logger.removeHandler(recorder)
+    if not pinned and reply["status"] == "success" and isinstance(reply["fragment"], dict):
+        reply["fragment"] = without_pin(reply["fragment"])
     return reply, recorder.stream.getvalue()
 
 
@@ -112,10 +128,18 @@ def differences(actual, expected, path=()):
         yield f"{where}: {json.dumps(actual)}, expected {json.dumps(expected)}"
 
 
+def pin_faults(case, result):
+    def is_refused(other):
+        return bool(pin_refusals(result, build_event(case | {"parameters": case.get("parameters", {}) | other})))
+
+    found = [f"refuses {other or 'its own values'}" for other in [{}, *case.get("accepts", [])] if is_refused(other)]
+    return found + [f"accepts {other}" for other in case.get("refuses", []) if not is_refused(other)]
+
+
 def faults(case):
     """How the handler's reply departs from the case; empty if it does not."""
     event = build_event(case)
-    reply, log = invoke(event)
+    reply, log = invoke(event, pinned=True)
     message = reply.get("errorMessage", "")
     found = [f"shows {text!r}: {message}" for text in case.get("never", []) if text in message + log]
     outcome = json.loads(log.splitlines()[-1])["outcome"]
@@ -126,4 +150,5 @@ def faults(case):
         found += [f"lacks {text!r}: {message}" for text in case["error"] if text not in message]
         return found + [f"not once {text!r}: {message}" for text in case.get("once", []) if message.count(text) != 1]
     sections = {**event["fragment"], **case["expect"]}
-    return found + list(differences(reply["fragment"], {k: v for k, v in sections.items() if v is not None}))
+    expected = {name: section for name, section in sections.items() if section is not None}
+    return found + pin_faults(case, reply["fragment"]) + list(differences(without_pin(reply["fragment"]), expected))

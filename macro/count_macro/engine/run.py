@@ -15,6 +15,7 @@ from .compiler.entries import compile_copies, compile_entry
 from .compiler.nodes import compile_node
 from .context import Place, Role, Site
 from .fragment import Fragment, Screen
+from .pins import with_rule
 from .planner.copies import NamedLoop
 from .planner.sections import Section
 from .sample_macros import SampleLoop
@@ -38,6 +39,7 @@ class Run:
         how_to_give: HowToGive = give_it,
     ) -> None:
         self._macro_name, self._is_native = macro_name, macro_name not in (COUNT, EXPLODE)
+        self._values = values
         self.budget = Budget(limits)
         self.fragment = fragment = Fragment(tree, self.budget)
         # A snippet cannot tell which parameters are secret.
@@ -54,6 +56,7 @@ class Run:
         self.listings: dict[object, dict[object, tuple[Spread, int]]] = {}
         self.json_values: dict[str, Json] = {}
         self._renderers: dict[NamedLoop, Lazy[Callable[[Copy], Json]]] = {}
+        self._size = 0  # Of the result, once it has been measured.
         self._charges: dict[tuple[str, str], int] = {}
 
     def expand(self) -> Json:
@@ -69,6 +72,13 @@ class Run:
             own_path = self.fragment.own_path
             raise ExpansionError(found._replace(path=own_path(found.path)) for found in error.diagnostics) from None
         return result
+
+    def pinned(self, result: Json) -> Json:
+        """The result with the rule that refuses other values. A snippet has no place for a rule."""
+        if self.fragment.is_snippet or not self._is_native:
+            return result
+        most_bytes = self.budget.limits.template_bytes
+        return with_rule(result, self.parameters.used, self._values, most_bytes, self._size or self.budget.spent)
 
     @property
     def loop_count(self) -> int:
@@ -221,6 +231,7 @@ class Run:
     def _measure(self, result: Json) -> None:
         with self._at(*max(self._charges, key=self._charges.__getitem__, default=())):
             size, limit = json_size(result), self.budget.limits.template_bytes
+            self._size = size
             if size > limit:
                 raise Overrun(
                     f"The result would be {size:,} bytes, over CloudFormation's limit of {limit:,}.",
