@@ -10,7 +10,7 @@ from count_macro.analysis import schemas
 from count_macro.analysis.differences import differences
 from count_macro.analysis.resolver import TRUE, Resolver
 from count_macro.commands.plan.replacement.replacements import judge_update
-from count_macro.commands.plan.replacement.snapshots import Entry
+from count_macro.commands.plan.replacement.side import Entry
 from count_macro.commands.plan.replacement.update_rules import all_rules
 
 ROWS = [

@@ -16,7 +16,7 @@ from ...core.templates import is_sam
 from ...core.values import Json
 from .policies import Fate, fate
 from .replacement.replacements import ATTRIBUTES, judge_update
-from .replacement.snapshots import Entry, Version, stack_of
+from .replacement.side import Entry, Version, stack_of
 
 
 class Action(StrEnum):

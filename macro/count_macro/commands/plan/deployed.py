@@ -23,7 +23,7 @@ from ...inputs.parameters import default_text
 from ...reporting.findings import InputError
 from ...reporting.secrets import secret_parameters
 from .comparison import Live
-from .replacement.snapshots import Version, stack_of
+from .replacement.side import Version, stack_of
 
 _SHAPING = frozenset((*KEYWORDS, "Condition", "Conditions", "Mappings", "Transform"))
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from .replacement.snapshots import Entry
+from .replacement.side import Entry
 
 _OUTCOMES = ("deleted", "unknown", "snapshot", "retained")  # From the worst to the best.
 _BY_POLICY = {"Delete": "deleted", "Snapshot": "snapshot", "Retain": "retained", "RetainExceptOnCreate": "retained"}

@@ -25,7 +25,7 @@ from ...reporting.secrets import secret_parameters
 from ..check.rules import transform_faults
 from .comparison import ChangeSet, Live, compare
 from .deployed import Deployment, parameter_texts
-from .replacement.snapshots import Follow, Version, resolve
+from .replacement.side import Follow, Version, resolve
 
 Edited = Mapping[str, Json]
 Closed = Mapping[str, Unread]

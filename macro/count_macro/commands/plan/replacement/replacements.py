@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ....analysis.differences import Difference, part_at
 from ....analysis.schemas import NESTED_STACK, Pointer, schema_of
-from .snapshots import Entry
+from .side import Entry
 from .update_rules import Differ, Rule, Update, pointer_to, rules_of
 
 ATTRIBUTES = ("CreationPolicy", "DeletionPolicy", "DependsOn", "Metadata", "UpdatePolicy", "UpdateReplacePolicy")
