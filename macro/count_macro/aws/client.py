@@ -3,21 +3,17 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 from urllib.parse import parse_qs, unquote, urlsplit
 
 from ..documents.document import Document
 from ..documents.reader import MOST_BYTES, parse_template
-from ..reporting.findings import Failure, InputError
-from ..reporting.secrets import MASK
-from .question_marks import parse_returned
+from ..reporting.findings import Failure
 
 _BAD_CREDENTIALS = ("ExpiredToken", "InvalidClientTokenId", "UnrecognizedClient", "SignatureDoesNotMatch")
 _S3_HOST = re.compile(r"(?:(.+)\.)?s3(?:[.-][a-z0-9.-]+)?\.amazonaws\.com(?:\.cn)?")
-_EMPTY = ("REVIEW_IN_PROGRESS", "ROLLBACK_COMPLETE", "DELETE_COMPLETE")
 
 
 class AwsError(Failure):
@@ -132,72 +128,3 @@ def _explained(action: str) -> Iterator[None]:
         raise AwsError("No AWS credentials were found. Give --profile, or run `aws configure`.") from None
     except (exceptions.BotoCoreError, ValueError) as error:  # A malformed endpoint URL is a ValueError.
         raise AwsError(f"Cannot {action}: {error}") from None
-
-
-@dataclass(frozen=True)
-class Stack:
-    """In `parameters`, a NoEcho value is None. `resolved` holds what SSM-typed ones were when it was deployed.
-
-    `resources` gives the physical ID, if there is one yet, by logical ID.
-    """
-
-    id: str
-    name: str
-    status: str
-    parameters: dict[str, str | None]
-    resolved: dict[str, str | None]
-    account_id: str
-    resources: dict[str, str]
-    processed: Document
-    original: Document | None
-
-    def value(self, name: str) -> str | None:
-        return self.resolved[name] if name in self.resolved else self.parameters.get(name)
-
-
-def read_stack(aws: Aws, name: str, label: str = "") -> Stack:
-    """`label` stands for the name in findings."""
-    try:
-        (found,) = aws.pages("cloudformation", "describe_stacks", "Stacks", StackName=name)
-    except AwsError as error:
-        if error.code == "ValidationError" and "does not exist" in error.message:
-            raise AwsError(
-                f"There is no stack {name} in {aws.region}. Check the name, --region and --profile."
-            ) from None
-        raise
-    if found["StackStatus"] in _EMPTY:
-        raise AwsError(f"The stack {name} is {found['StackStatus']}, so it has no resources to compare with.")
-    stack_id, parameters = found["StackId"], found.get("Parameters", [])
-    summaries = aws.pages("cloudformation", "list_stack_resources", "StackResourceSummaries", StackName=stack_id)
-    processed, original = read_stage(aws, label or name, "Processed", StackName=stack_id), None
-    with suppress(InputError):  # It only refines the comparison.
-        original = read_stage(aws, label or name, "Original", StackName=stack_id)
-    return Stack(
-        stack_id,
-        found["StackName"],
-        found["StackStatus"],
-        {entry["ParameterKey"]: _unmasked(entry.get("ParameterValue", "")) for entry in parameters},
-        {entry["ParameterKey"]: _unmasked(entry["ResolvedValue"]) for entry in parameters if "ResolvedValue" in entry},
-        stack_id.split(":")[4],
-        {
-            entry["LogicalResourceId"]: entry.get("PhysicalResourceId", "")
-            for entry in summaries
-            if entry["ResourceStatus"] != "DELETE_COMPLETE"
-        },
-        processed,
-        original,
-    )
-
-
-def read_stage(aws: Aws, label: str, stage: str, **owner: str) -> Document:
-    from botocore.handlers import json_decode_template_body
-
-    # botocore would parse a body that is JSON, and lose one of two keys that have come back as the same `??`.
-    events = aws.client("cloudformation").meta.events
-    events.unregister("after-call.cloudformation.GetTemplate", json_decode_template_body)
-    body = aws.call("cloudformation", "get_template", TemplateStage=stage, **owner).get("TemplateBody", "")
-    return parse_returned(body, f"<stack {label}>")
-
-
-def _unmasked(value: str) -> str | None:
-    return None if value == MASK else value

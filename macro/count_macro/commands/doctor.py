@@ -13,7 +13,8 @@ from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from ..analysis.differences import differing_paths
-from ..aws.client import Aws, AwsError, read_stage
+from ..aws.client import Aws, AwsError
+from ..aws.stacks import read_stage
 from ..core.values import Json
 from ..documents.reader import parse_template
 from ..engine.expansion import apply_macros

@@ -16,7 +16,8 @@ from ...core.templates import is_sam
 from ...core.values import Json
 from .policies import Fate, fate
 from .replacement.replacements import ATTRIBUTES, judge_update
-from .replacement.side import Entry, Version, stack_of
+from .replacement.side import Entry, Live, Side, stack_of
+from .sides import Sides
 
 
 class Action(StrEnum):
@@ -82,24 +83,16 @@ class ChangeSet:
     outputs: dict[str, Action] = field(default_factory=dict)
 
 
-class Live(NamedTuple):
-    """What deployed stacks show beyond their templates: the resources that exist, and what some symbols came to."""
-
-    resources: set[str]
-    values: dict[Symbol, Json]
-
-
 _ACTIONS = {True: Action.REPLACE, None: Action.MAY_REPLACE, False: Action.CHANGE}
 _Update = tuple[Action, tuple[Edit, ...], str]
 
 
-def compare(old: Version, new: Version, region: str | None = None, live: Live | None = None) -> ChangeSet:
-    """`live` is given if `old` came from a stack."""
-    return _Comparison(old, new, region, live).change_set()
+def compare(sides: Sides) -> ChangeSet:
+    return _Comparison(sides.old, sides.new, sides.region, sides.live).change_set()
 
 
 class _Comparison:
-    def __init__(self, old: Version, new: Version, region: str | None, live: Live | None) -> None:
+    def __init__(self, old: Side, new: Side, region: str | None, live: Live | None) -> None:
         self._old, self._new, self._region, self._live = old, new, region, live
         self._changes: dict[str, Change] = {}
         self._facts: dict[Json, str] = {}
@@ -128,9 +121,9 @@ class _Comparison:
         changes = [self._with_its_stack(self._changes[name]) for name in names if name in self._changes]
         return ChangeSet(_with_moves(changes), unchanged, self._outputs())
 
-    def _present(self, version: Version, name: str) -> Json:
-        present = version.resources[name].present if name in version.resources else FALSE
-        if version is self._new and isinstance(present, Symbol) and self._differ(present, present):
+    def _present(self, side: Side, name: str) -> Json:
+        present = side.resources[name].present if name in side.resources else FALSE
+        if side is self._new and isinstance(present, Symbol) and self._differ(present, present):
             return unknown("next", present)  # The condition reads a value that the update changes.
         return self._facts.get(present, present)
 

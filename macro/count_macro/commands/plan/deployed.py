@@ -10,8 +10,9 @@ from ...analysis.nested import REMOTE, Call, Deployed, Origins, Part, Templates,
 from ...analysis.resolver import Lookup
 from ...analysis.serverless import Refused, Translation, is_published_application, stem
 from ...analysis.symbols import Symbol, split
-from ...aws.client import Aws, AwsError, Stack, read_stack
+from ...aws.client import Aws, AwsError
 from ...aws.question_marks import could_be, readings, restored, texts_in
+from ...aws.stacks import Stack, read_stack
 from ...core.diagnostics import ExpansionError
 from ...core.parameters import is_list, is_ssm, members
 from ...core.templates import holds_key, section
@@ -22,8 +23,7 @@ from ...engine.syntax.loops import KEYWORDS
 from ...inputs.parameters import default_text
 from ...reporting.findings import InputError
 from ...reporting.secrets import secret_parameters
-from .comparison import Live
-from .replacement.side import Version, stack_of
+from .replacement.side import Live, Side, stack_of
 
 _SHAPING = frozenset((*KEYWORDS, "Condition", "Conditions", "Mappings", "Transform"))
 
@@ -55,13 +55,13 @@ class Deployment(Templates):
         except AwsError as error:
             raise Unread(f"its template cannot be read: {error.message.removesuffix('.')}", REMOTE) from None
 
-    def old_root(self, texts: Mapping[str, str | None], secrets: Collection[str], new: Version) -> Part:
+    def old_root(self, texts: Mapping[str, str | None], secrets: Collection[str], new: Side) -> Part:
         """`texts` are the stack's parameters, as `parameter_texts` gives them."""
         stack = self._stack("")
         values = {**texts, **stack.resolved, "AWS::Region": self._aws.region, "AWS::AccountId": stack.account_id}
         return self._part("", values, (values | _own_names(stack)).get, secrets, new)
 
-    def old_child(self, call: Call, new: Version) -> Part:
+    def old_child(self, call: Call, new: Side) -> Part:
         """A value that the parent takes from a resource stays a symbol, so that it compares with the next one."""
         stack = self._stack(call.name)
         declared, arguments = stack.processed.section("Parameters"), call.arguments(stack.processed)
@@ -89,9 +89,7 @@ class Deployment(Templates):
             pairs = zip(items, texts, strict=False) if isinstance(items, list) else [(items, texts)]
             self.live.values.update((item, value) for item, value in pairs if isinstance(item, Symbol))
 
-    def _part(
-        self, name: str, texts: Mapping[str, Json], lookup: Lookup, secrets: Collection[str], new: Version
-    ) -> Part:
+    def _part(self, name: str, texts: Mapping[str, Json], lookup: Lookup, secrets: Collection[str], new: Side) -> Part:
         """The processed template is what is deployed, so it is used where the new one can be brought to that form.
 
         It cannot if another macro is still to come, or if a `?` hides what the copies' names are made from.

@@ -8,6 +8,7 @@ from ...core.values import Json
 from ...inputs.loader import Inputs
 from ...inputs.parameter_files import Given
 from ...reporting.findings import Finding, UsageError, gathering
+from .comparison import compare
 from .hints.renames import advise, has_secret_keys
 from .report.data import as_data
 from .sides import with_file, with_stack
@@ -44,7 +45,7 @@ def plan_update(
     with gathering(loaded.warnings) as warnings:
         sides = with_stack(loaded, stack) if stack else with_file(loaded, old_path or "", old_parameters)
         warnings += sides.warnings
-        changes = sides.compare()
+        changes = compare(sides)
         verdict = judge(changes, allow, certain_only)
         for pattern in verdict.unused:
             cause = f"--allow {pattern} matches nothing that is replaced or removed."

@@ -9,8 +9,9 @@ from ...analysis.aws_transforms import check_size, has_other_macros
 from ...analysis.differences import reads_latest_ssm
 from ...analysis.nested import REMOTE, Call, Part, Templates, Unread
 from ...analysis.serverless import TRANSFORM
-from ...aws.client import AwsError, Stack, read_stack
+from ...aws.client import AwsError
 from ...aws.question_marks import texts_in
+from ...aws.stacks import Stack, read_stack
 from ...core.diagnostics import shorten
 from ...core.parameters import is_ssm
 from ...core.templates import transform_names, walk
@@ -23,9 +24,8 @@ from ...inputs.parameters import Previous, conceal, undeclared
 from ...reporting.findings import Finding, InputError, gathering
 from ...reporting.secrets import secret_parameters
 from ..check.rules import transform_faults
-from .comparison import ChangeSet, Live, compare
 from .deployed import Deployment, parameter_texts
-from .replacement.side import Follow, Version, resolve
+from .replacement.side import Follow, Live, Side, resolve
 
 Edited = Mapping[str, Json]
 Closed = Mapping[str, Unread]
@@ -33,26 +33,18 @@ Closed = Mapping[str, Unread]
 
 @dataclass(frozen=True)
 class Sides:
-    old: Version
-    new: Version
-    _resolve_new: Callable[[Edited], Version]
-    _live: Live | None = None
+    old: Side
+    new: Side
+    _resolve_new: Callable[[Edited], Side]
+    live: Live | None = None
     warnings: list[Finding] = field(default_factory=list)
-
-    @property
-    def live(self) -> bool:
-        """Whether the old side is a deployed stack."""
-        return self._live is not None
 
     @property
     def region(self) -> str | None:
         region: str | None = self.new.stacks[""].lookup("AWS::Region")
         return region
 
-    def compare(self, new: Version | None = None) -> ChangeSet:
-        return compare(self.old, new or self.new, self.region, self._live)
-
-    def edited(self, trees: Edited) -> Version:
+    def edited(self, trees: Edited) -> Side:
         """The new side with these trees in place of the documents of those names. Raises `InputError`."""
         return self._resolve_new(trees)
 
@@ -103,10 +95,10 @@ def with_stack(loaded: Loaded, name: str) -> Sides:
         warnings += new.warnings
         deployment = Deployment(loaded.aws, stack, inputs.macro_name, keeps_marks=marked == with_marks)
 
-        def old(peer: Version) -> tuple[Part, Follow]:
+        def old(peer: Side) -> tuple[Part, Follow]:
             return deployment.old_root(texts, secrets, peer), partial(deployment.old_child, new=peer)
 
-        sides = replace(_sides(deployment, new, secrets, old), _live=deployment.live)
+        sides = replace(_sides(deployment, new, secrets, old), live=deployment.live)
         warnings += _faults(sides.new, inputs.macro_name)
         shaping = [key for key in marked if key in new.expansion.values_used or len(sides.new.stacks) > 1]
         warnings += _marked_parameters(loaded.document, [key for key in shaping if texts[key] == stack.parameters[key]])
@@ -115,7 +107,7 @@ def with_stack(loaded: Loaded, name: str) -> Sides:
 
 
 def _sides(
-    templates: Templates, expanded: Expanded, secrets: Collection[str], old: Callable[[Version], tuple[Part, Follow]]
+    templates: Templates, expanded: Expanded, secrets: Collection[str], old: Callable[[Side], tuple[Part, Follow]]
 ) -> Sides:
     """A nested stack that one side cannot read is closed on the other, so that its outputs are unknown on both.
 
@@ -123,7 +115,7 @@ def _sides(
     """
     closed: dict[str, Unread] = {}
 
-    def resolve_new(edited: Edited) -> Version:
+    def resolve_new(edited: Edited) -> Side:
         return resolve(
             templates.root(expanded, secrets, edited), _closing(partial(templates.follow, edited=edited), closed)
         )
@@ -163,7 +155,7 @@ def _ssm_values_now(loaded: Loaded, stack: Stack) -> tuple[dict[str, str], list[
     return values, warnings
 
 
-def _faults(new: Version, macro_name: str | None) -> Iterator[Finding]:
+def _faults(new: Side, macro_name: str | None) -> Iterator[Finding]:
     """CloudFormation refuses loops that no macro expanded, but SAM drops them, and their copies would be removed."""
     for part in new.stacks.values():
         assert part.expanded and part.translation

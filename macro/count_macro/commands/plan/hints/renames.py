@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from ....analysis.nested import Part
@@ -10,7 +11,7 @@ from ....core.parameters import is_secret
 from ....core.templates import section, walk
 from ....engine.logical_ids import pascal
 from ....reporting.findings import InputError
-from ..comparison import Action, Change, ChangeSet
+from ..comparison import Action, Change, ChangeSet, compare
 from ..sides import Sides
 from .edits import KeepEdit, Level, applied, keep_edit, key_edit, levels_of
 from .lookalikes import Pair, lookalikes, loop_of
@@ -238,7 +239,7 @@ class _Adviser:
             place = ".".join(map(str, first.path)) or first.file
             return _Trial({}, failure=f"Then mend {place}: {first.cause} {first.fix}")
         copies = {name for name, entry in new.resources.items() if entry.origin}
-        return _Trial({change.name: change for change in self._sides.compare(new).changes}, copies)
+        return _Trial({change.name: change for change in compare(replace(self._sides, new=new)).changes}, copies)
 
 
 def _promise(hint: Hint) -> object:

@@ -6,12 +6,13 @@ whichever stack that is.
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from ....analysis.aws_transforms import Unresolved, at, other_transforms, transformed
 from ....analysis.nested import Call, Part, Unread, call_of
 from ....analysis.resolver import FALSE, TRUE, Resolver
 from ....analysis.serverless import Translation
-from ....analysis.symbols import reference, unknown
+from ....analysis.symbols import Symbol, reference, unknown
 from ....core.diagnostics import Fault, shorten
 from ....core.templates import is_sam, section
 from ....core.values import Json, is_record
@@ -41,7 +42,7 @@ class Entry:
 
 
 @dataclass
-class Version:
+class Side:
     """Resources and stacks go by full name, as in `Shard1/Table`, and the root stack by the empty one.
 
     `switched_off` holds the resources whose condition is false. `transforms` holds, for each of the `stacks`, those
@@ -57,24 +58,31 @@ class Version:
     assumed: set[str] = field(default_factory=set)
 
 
+class Live(NamedTuple):
+    """What deployed stacks show beyond their templates: the resources that exist, and what some symbols came to."""
+
+    resources: set[str]
+    values: dict[Symbol, Json]
+
+
 def stack_of(name: str) -> str:
     return name.rpartition("/")[0]
 
 
-def resolve(root: Part, follow: Follow) -> Version:
+def resolve(root: Part, follow: Follow) -> Side:
     """`follow` gives a nested stack's template, or raises `Unread`. Raises `InputError`."""
-    version = Version()
-    version.outputs = _Stack(root, TRUE, follow, version).resolve()
-    return version
+    side = Side()
+    side.outputs = _Stack(root, TRUE, follow, side).resolve()
+    return side
 
 
 class _Stack:
-    """Writes one stack into the version. `present` says whether its parent has it."""
+    """Writes one stack into the side. `present` says whether its parent has it."""
 
-    def __init__(self, part: Part, present: Json, follow: Follow, version: Version) -> None:
+    def __init__(self, part: Part, present: Json, follow: Follow, side: Side) -> None:
         with part.faults():
             self._translation: Translation = part.translation or transformed(part.template, part.lookup, part.secrets)
-        self._part, self._present, self._follow, self._version = part, present, follow, version
+        self._part, self._present, self._follow, self._side = part, present, follow, side
         self._template = self._translation.template
         self._bodies = section(self._template, "Resources")
         self._resolver = Resolver(self._template, part.lookup, part.secrets, stack=part.name, refer=self._refer)
@@ -83,8 +91,8 @@ class _Stack:
 
     def resolve(self) -> dict[str, Entry]:
         """Returns the stack's outputs."""
-        part, version, outputs = self._part, self._version, {}
-        version.stacks[part.name] = replace(part, translation=self._translation)
+        part, side, outputs = self._part, self._side, {}
+        side.stacks[part.name] = replace(part, translation=self._translation)
         with part.faults():
             if not self._bodies:
                 fault = Fault("The template has no Resources.", "Give a CloudFormation template.")
@@ -99,8 +107,8 @@ class _Stack:
             with at("Transform"):
                 listed = other_transforms(part.template, (*_READ_BY_RESOURCES, *["Outputs"] * bool(part.name)))
                 untranslated = self._template.get("Globals") if any(map(is_sam, self._bodies.values())) else None
-                version.transforms[part.name] = self._resolver.value([*listed, untranslated])
-        version.assumed |= set(map(part.full_name, self._resolver.assumed))
+                side.transforms[part.name] = self._resolver.value([*listed, untranslated])
+        side.assumed |= set(map(part.full_name, self._resolver.assumed))
         return {name: entry for name, entry in outputs.items() if entry.present != FALSE}
 
     def _add(self, name: str, body: Json) -> None:
@@ -117,7 +125,7 @@ class _Stack:
         if self._part.full_name(source) != full_name:
             entry.attributes.pop("Metadata", None)  # It is only the source's again, where AWS copies that.
             entry = replace(entry, source=self._part.full_name(source))
-        entries = self._version.switched_off if entry.present == FALSE else self._version.resources
+        entries = self._side.switched_off if entry.present == FALSE else self._side.resources
         entries[full_name] = entry
         self._nested(name)
         if name in self._take_secrets:
@@ -135,11 +143,11 @@ class _Stack:
             if call and (present := self._presence(name)) != FALSE:
                 try:
                     child = self._follow(call)
-                    stack = _Stack(child, present, self._follow, self._version)
+                    stack = _Stack(child, present, self._follow, self._side)
                     is_secret = bool(secret_parameters(child.document.tree))
                     self._outputs[name] = stack.resolve()
                 except Unread as unread:
-                    self._version.unread[call.name], is_secret = unread, unread.is_secret
+                    self._side.unread[call.name], is_secret = unread, unread.is_secret
                 self._take_secrets |= {name} if is_secret else set()
             self._resolver.secret_reads = secret_reads
         return self._outputs[name]
