@@ -15,9 +15,9 @@ from ...analysis.symbols import Reference, Symbol, references_in, unknown
 from ...core.templates import is_sam
 from ...core.values import Json
 from .policies import Fate, fate
+from .replacement.both_sides import Sides
 from .replacement.replacements import ATTRIBUTES, judge_update
 from .replacement.side import Entry, Live, Side, stack_of
-from .sides import Sides
 
 
 class Action(StrEnum):

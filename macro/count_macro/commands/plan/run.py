@@ -10,8 +10,8 @@ from ...inputs.parameter_files import Given
 from ...reporting.findings import Finding, UsageError, gathering
 from .comparison import compare
 from .hints.renames import advise, has_secret_keys
+from .replacement.both_sides import with_file, with_stack
 from .report.data import as_data
-from .sides import with_file, with_stack
 from .verdict import Standing, judge
 
 

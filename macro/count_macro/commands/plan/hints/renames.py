@@ -12,7 +12,7 @@ from ....core.templates import section, walk
 from ....engine.logical_ids import pascal
 from ....reporting.findings import InputError
 from ..comparison import Action, Change, ChangeSet, compare
-from ..sides import Sides
+from ..replacement.both_sides import Sides
 from .edits import KeepEdit, Level, applied, keep_edit, key_edit, levels_of
 from .lookalikes import Pair, lookalikes, loop_of
 

@@ -4,26 +4,26 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
-from ...analysis.aws_transforms import Unresolved, has_other_macros, transformed
-from ...analysis.differences import differing_paths
-from ...analysis.nested import REMOTE, Call, Deployed, Origins, Part, Templates, Unread, as_compared, cannot_be_read
-from ...analysis.resolver import Lookup
-from ...analysis.serverless import Refused, Translation, is_published_application, stem
-from ...analysis.symbols import Symbol, split
-from ...aws.client import Aws, AwsError
-from ...aws.question_marks import could_be, readings, restored, texts_in
-from ...aws.stacks import Stack, read_stack
-from ...core.diagnostics import ExpansionError
-from ...core.parameters import is_list, is_ssm, members
-from ...core.templates import holds_key, section
-from ...core.values import Json
-from ...documents.document import Document
-from ...engine.expansion import Expansion, apply_macros
-from ...engine.syntax.loops import KEYWORDS
-from ...inputs.parameters import default_text
-from ...reporting.findings import InputError
-from ...reporting.secrets import secret_parameters
-from .replacement.side import Live, Side, stack_of
+from ....analysis.aws_transforms import Unresolved, has_other_macros, transformed
+from ....analysis.differences import differing_paths
+from ....analysis.nested import REMOTE, Call, Deployed, Origins, Part, Templates, Unread, as_compared, cannot_be_read
+from ....analysis.resolver import Lookup
+from ....analysis.serverless import Refused, Translation, is_published_application, stem
+from ....analysis.symbols import Symbol, split
+from ....aws.client import Aws, AwsError
+from ....aws.question_marks import could_be, readings, restored, texts_in
+from ....aws.stacks import Stack, read_stack
+from ....core.diagnostics import ExpansionError
+from ....core.parameters import is_list, is_ssm, members
+from ....core.templates import holds_key, section
+from ....core.values import Json
+from ....documents.document import Document
+from ....engine.expansion import Expansion, apply_macros
+from ....engine.syntax.loops import KEYWORDS
+from ....inputs.parameters import default_text
+from ....reporting.findings import InputError
+from ....reporting.secrets import secret_parameters
+from .side import Live, Side, stack_of
 
 _SHAPING = frozenset((*KEYWORDS, "Condition", "Conditions", "Mappings", "Transform"))
 

@@ -5,27 +5,27 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from ...analysis.aws_transforms import check_size, has_other_macros
-from ...analysis.differences import reads_latest_ssm
-from ...analysis.nested import REMOTE, Call, Part, Templates, Unread
-from ...analysis.serverless import TRANSFORM
-from ...aws.client import AwsError
-from ...aws.question_marks import texts_in
-from ...aws.stacks import Stack, read_stack
-from ...core.diagnostics import shorten
-from ...core.parameters import is_ssm
-from ...core.templates import transform_names, walk
-from ...core.values import Json
-from ...documents.document import Document
-from ...documents.reader import read_template
-from ...inputs.loader import Expanded, Loaded
-from ...inputs.parameter_files import Given
-from ...inputs.parameters import Previous, conceal, undeclared
-from ...reporting.findings import Finding, InputError, gathering
-from ...reporting.secrets import secret_parameters
-from ..check.rules import transform_faults
+from ....analysis.aws_transforms import check_size, has_other_macros
+from ....analysis.differences import reads_latest_ssm
+from ....analysis.nested import REMOTE, Call, Part, Templates, Unread
+from ....analysis.serverless import TRANSFORM
+from ....aws.client import AwsError
+from ....aws.question_marks import texts_in
+from ....aws.stacks import Stack, read_stack
+from ....core.diagnostics import shorten
+from ....core.parameters import is_ssm
+from ....core.templates import transform_names, walk
+from ....core.values import Json
+from ....documents.document import Document
+from ....documents.reader import read_template
+from ....inputs.loader import Expanded, Loaded
+from ....inputs.parameter_files import Given
+from ....inputs.parameters import Previous, conceal, undeclared
+from ....reporting.findings import Finding, InputError, gathering
+from ....reporting.secrets import secret_parameters
+from ...check.rules import transform_faults
 from .deployed import Deployment, parameter_texts
-from .replacement.side import Follow, Live, Side, resolve
+from .side import Follow, Live, Side, resolve
 
 Edited = Mapping[str, Json]
 Closed = Mapping[str, Unread]
