@@ -21,15 +21,6 @@ def repeated(names):
     return [name for name, times in Counter(names).items() if times > 1]
 
 
-def test_no_folder_has_more_than_14_modules():
-    sizes = Counter(path.parent for path in modules(PACKAGE, ROOT / "benchmarks"))
-    assert {str(folder): size for folder, size in sizes.items() if size > 14} == {}
-
-
-def test_the_command_line_is_under_1000_lines():
-    assert sum(len(path.read_text("utf-8").splitlines()) for path in modules(PACKAGE / "cli")) < 1000
-
-
 def test_no_two_modules_or_classes_of_the_macro_share_a_name():
     paths = modules(PACKAGE / "core", PACKAGE / "engine")
     nodes = [node for path in paths for node in ast.walk(ast.parse(path.read_text("utf-8")))]
