@@ -15,7 +15,7 @@ from tests.support.cases import build_event, faults, invoke, load
 from tests.support.peer import expand_fn_foreach
 
 DOCS = Path(__file__).parents[2] / "docs"
-PAGES = ["architecture.md", "language.md", "recipes.md", "switching.md"]
+PAGES = ["architecture.md", "guide.md", "language.md", "recipes.md", "switching.md"]
 FENCE = re.compile(r"^ *```(\w+) ?(\w*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
 
 

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-DOCS = sorted((ROOT / "docs").glob("*.md"))
+DOCS = sorted((ROOT / "docs").rglob("*.md"))
+INDEX = ROOT / "docs" / "README.md"
 README = ROOT / "README.md"
 FENCE = re.compile(r"^ *```.*?^ *```$", re.MULTILINE | re.DOTALL)
 CODE = re.compile(r"`[^`]*`")
@@ -36,13 +37,13 @@ def dead_links(page):
     ]
 
 
-@pytest.mark.parametrize("page", [README, *DOCS], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [README, ROOT / "CHANGELOG.md", *DOCS], ids=lambda page: page.name)
 def test_no_link_is_dead(page):
     assert dead_links(page) == []
 
 
-def test_the_readme_links_to_every_page():
-    assert {page.resolve() for page in DOCS} <= {target for target, _ in links(README)}
+def test_the_index_links_to_every_page():
+    assert {page.resolve() for page in DOCS if page != INDEX} <= {target for target, _ in links(INDEX)}
 
 
 def test_dead_links_are_told_from_live_ones_and_from_code(tmp_path):
