@@ -3,7 +3,7 @@
 import pytest
 
 from count_macro.analysis.schemas import schema_of
-from count_macro.commands.check.exclusives import EXCLUSIVES
+from count_macro.analysis.exclusives import EXCLUSIVES
 
 HEAD = """\
 Parameters: {Given: {Type: String}, Blank: {Type: String, Default: ""}}

@@ -12,7 +12,7 @@ from ...core.diagnostics import Fault, Path
 from ...core.templates import section
 from ...core.values import Json, function_name
 from ...reporting.findings import Finding
-from .exclusives import EXCLUSIVES, VOLUME, Exclusive
+from ...analysis.exclusives import EXCLUSIVES, VOLUME, Exclusive
 from .subject import LAUNCH_TEMPLATE, Resource, Subject, listed
 
 Guards = frozenset[tuple[Symbol, bool]]  # How the conditions that are not known must come out.
