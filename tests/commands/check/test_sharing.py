@@ -2,8 +2,8 @@
 
 import pytest
 
+from count_macro.analysis.exclusives import EXCLUSIVES, NAMES
 from count_macro.analysis.schemas import schema_of
-from count_macro.analysis.exclusives import EXCLUSIVES
 
 HEAD = """\
 Parameters: {Given: {Type: String}, Blank: {Type: String, Default: ""}}
@@ -67,6 +67,20 @@ def looped(kind, properties, name="It", loop="Count: 2,"):
             "Events: {Get: {Type: Api, Properties: {Path: /a, Method: get, RestApiId: !Ref Net}}}",
             [],
         ),
+        ("EC2::Subnet", "VpcId: a, CidrBlock: !Select [0, !Cidr [10.0.0.0/16, 2, !Ref Each + 7]]", SURE),
+        ("EC2::Subnet", "VpcId: a, CidrBlock: !Select [!Ref Each, !Cidr [10.0.0.0/16, 3, 8]]", []),
+        ("EC2::Subnet", "VpcId: 'a${Each}', CidrBlock: '10.0.0.0/2${Each}'", []),
+        ("EC2::Subnet", "VpcId: a, Ipv6CidrBlock: '2600:1f18::/5${Each}'", SURE),
+        ("S3::BucketPolicy", "Bucket: a", SURE),
+        ("SecretsManager::RotationSchedule", "SecretId: a", MAY),
+        ("SQS::Queue", "QueueName: a", ["shared-name"]),
+        ("Athena::WorkGroup", "Name: a", ["shared-name"]),
+        ("Cases::Domain", "Name: a", MAY),
+        ("EMR::Cluster", "Name: a", []),
+        ("StepFunctions::StateMachineAlias", "Name: a", []),
+        ("Glue::Schema", "Name: a, Registry: {Name: 'r${Each}'}", []),
+        ("ServiceDiscovery::Service", "Name: a, DnsConfig: {NamespaceId: 'n${Each}'}", []),
+        ("ServiceDiscovery::Service", "Name: a, DnsConfig: {NamespaceId: n}", ["shared-name"]),
         ("SQS::QueuePolicy", "Queues: [a]", MAY),
         ("IAM::Policy", "PolicyName: a, Roles: [b]", MAY),
     ],
@@ -147,3 +161,6 @@ def test_every_listed_property_is_in_its_types_schema():
             properties = schema_of(f"AWS::{kind}", "us-east-1").properties
             properties |= {"Events"} if kind == "Serverless::Function" else set()  # SAM's types have no such schema.
             assert {place.partition(".")[0] for place in places} <= properties, kind
+    for kind, fields in NAMES.items():
+        if not kind.startswith("Serverless::"):
+            assert {field.partition(".")[0] for field in fields} <= schema_of(f"AWS::{kind}", None).properties, kind

@@ -14,7 +14,7 @@ from ...inputs.loader import Expanded, Inputs
 from ...reporting.findings import Finding, InputError, gathering, in_order
 from .lint import Linter
 from .packaging import nested_parameters, passed_values
-from .sharing import Stack, guards_of, repeated_names, values_across
+from .sharing import Stack, guards_of, values_across
 from .subject import Subject
 
 
@@ -114,7 +114,9 @@ def _nested(
             passed = (passed_values(caller.subject, call) or {}).items()
             symbols = {name: value for name, value in passed if isinstance(value, Symbol) and not value.optional}
             subject = Subject(expanded, macro_name, child.name, symbols)
-            stacks[child.name] = Stack(subject, caller.is_copy or bool(call.origin), caller.guards | guards_of(call))
+            stacks[child.name] = Stack(
+                subject, caller.is_copy or bool(call.origin), caller.guards | guards_of(call.present)
+            )
         else:
             stacks[child.name] = Stack(Subject(expanded, macro_name, child.name))
         if (identity := (document.name, frozenset(texts.items()))) not in linted:
@@ -124,7 +126,7 @@ def _nested(
             yield _Pass(document.name, [*linter.wanted(document.warnings, document), *found])
     if len(stacks) > 1:
         documents = {stack.subject.document.name: stack.subject.document for stack in stacks.values()}
-        for finding in (*repeated_names(stacks.values(), region or "us-east-1"), *values_across([*stacks.values()])):
+        for finding in dict.fromkeys(values_across([*stacks.values()])):
             yield _Pass(finding.file, linter.wanted([finding], documents[finding.file]))
 
 

@@ -1,21 +1,20 @@
 """Finds copies that share what only one resource can have: a name, an address, a priority, an attachment."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
+from ...analysis.exclusives import OUTPUT, Claim, Guards, claims_of, rivals
 from ...analysis.resolver import FALSE, TRUE
-from ...analysis.schemas import naming_fields
 from ...analysis.symbols import Symbol
-from ...core.diagnostics import Fault, Path
+from ...core.diagnostics import Path
 from ...core.templates import section
-from ...core.values import Json, function_name
+from ...core.values import Json
 from ...reporting.findings import Finding
-from ...analysis.exclusives import EXCLUSIVES, VOLUME, Exclusive
 from .subject import LAUNCH_TEMPLATE, Resource, Subject, listed
 
-Guards = frozenset[tuple[Symbol, bool]]  # How the conditions that are not known must come out.
+_INTERFACE_SETTINGS = ("NetworkInterfaces", "PrivateIpAddress", "Ipv6Addresses")
 
 
 class Stack(NamedTuple):
@@ -26,194 +25,149 @@ class Stack(NamedTuple):
     guards: Guards = frozenset()
 
 
-class _Claim(NamedTuple):
-    """`path` is in the resource or its launch template. `is_sure` says that nothing unknown could excuse a second."""
+class _Owner(NamedTuple):
+    """The resource or output that makes a claim. `place` is where that is written, perhaps in a launch template."""
 
     stack: Stack
-    resource: Resource
-    path: Path
-    guards: Guards
-    is_sure: bool
+    entry: tuple[str, str]
+    place: Path
 
     @property
     def name(self) -> str:
-        return self.stack.subject.prefix + self.resource.name
+        return self.stack.subject.prefix + self.entry[1]
 
     @property
     def is_copy(self) -> bool:
-        return self.stack.is_copy or bool(self.resource.origin)
+        return self.stack.is_copy or self.entry in self.stack.subject.origins
 
 
-def guards_of(resource: Resource) -> Guards:
-    return frozenset(() if resource.present == TRUE else [(resource.present, True)])
+_Rivals = list[tuple[_Owner, Claim]]
+
+
+def guards_of(present: Json) -> Guards:
+    return frozenset() if present == TRUE else frozenset([(present, True)])
 
 
 def shared_names(subject: Subject, region: str) -> Iterator[Finding]:
-    """All but the first copy with a physical name or an export name would fail to be created."""
-    resolver, groups = subject.resolver, defaultdict[tuple[Path, str], list[str]](list)
-    sections = {kind: section(subject.expansion.template, kind) for kind in ("Resources", "Outputs")}
-    for (kind, name), origin in subject.origins.items():
-        entry = section(sections.get(kind), name)
-        holder, fields = _naming(kind, entry, region)
-        with suppress(Fault, RecursionError):  # cfn-lint reports a name or condition that cannot be resolved.
-            values = [resolver.value(section(entry, holder).get(field)) for field in fields]
-            # Copies under different conditions meet only if both conditions hold.
-            condition = entry.get("Condition")
-            condition = None if resolver.condition(str(condition)) == TRUE else condition
-            if values and values[0] is not None:
-                identity = repr((entry.get("Type"), values, condition))
-                groups[(kind, origin.loop, holder, fields[0]), identity].append(name)
-    for path, names in {path: names for (path, _), names in reversed(groups.items()) if len(names) > 1}.items():
-        cause = f"{len(names)} copies would have the same {path[-1]}: {listed(names)}."
-        fix = "Put the loop's variable in it, as in name-${Each}, or leave the name to CloudFormation."
-        yield subject.finding("shared-name", (path[0], names[0], *path[2:]), cause, fix)
-
-
-def repeated_names(stacks: Iterable[Stack], region: str) -> Iterator[Finding]:
-    """Compares the stacks of each nested template. Under different unknown conditions, they are taken never to meet."""
-    groups: dict[tuple[object, ...], dict[Subject, Path]] = defaultdict(dict)
-    for subject, _, guards in stacks:
-        for kind in ("Resources", "Outputs"):
-            for name, entry in section(subject.expansion.template, kind).items():
-                holder, fields = _naming(kind, entry, region)
-                values = [subject.value(section(entry, holder).get(field)) for field in fields]
-                if values and values[0] and subject.holds(entry.get("Condition")) == TRUE:
-                    path: Path = (kind, name, holder, fields[0])
-                    place = subject.document.name, subject.expansion.source_path(path)
-                    groups[place, repr(values), guards][subject] = path
-    for places in {key[0]: places for key, places in reversed(groups.items()) if len(places) > 1}.values():
-        subject, path = next(iter(places.items()))
-        names = [each.prefix.removesuffix("/") for each in places]
-        cause = f"The nested stacks {listed(names)} would have the same {path[-1]} here."
-        fix = "Put a parameter that differs by stack in it, or ${AWS::StackName}."
-        yield subject.finding("repeated-name", path, cause, fix)
-
-
-def _naming(kind: str, entry: Json, region: str) -> tuple[str, tuple[str, ...]]:
-    """The key under which an entry has its name, and the fields of the name and its scope."""
-    if kind == "Outputs":
-        return "Export", ("Name",)
-    return "Properties", naming_fields(str(entry.get("Type")), region) if isinstance(entry, dict) else ()
+    return _clashes(subject, region, of_names=True)
 
 
 def shared_values(subject: Subject) -> Iterator[Finding]:
+    return _clashes(subject, None, of_names=False)
+
+
+def _clashes(subject: Subject, region: str | None, *, of_names: bool) -> Iterator[Finding]:
     """A copy may clash with one of its own loop, with one of another, or with a plain resource."""
-    for exclusive, claims in _grouped_claims([Stack(subject)]):
-        yield from _clash(exclusive, claims)
+    for group in rivals(_claims(Stack(subject), region)) if subject.origins else ():
+        if group[0][1].exclusive.is_name == of_names:
+            yield from _clash(group)
 
 
 def values_across(stacks: list[Stack]) -> Iterator[Finding]:
     """The clashes that no stack of a tree has by itself."""
-    for exclusive, claims in _grouped_claims(stacks):
-        if len({claim.stack.subject for claim in claims}) > 1:
-            yield from _clash(exclusive, claims)
+    for group in rivals(owned for stack in stacks for owned in _claims(stack)):
+        if len({owner.stack.subject for owner, _ in group}) > 1:
+            yield from _repeated_name(group) if group[0][1].exclusive.is_name else _clash(group)
 
 
-def _grouped_claims(stacks: list[Stack]) -> Iterator[tuple[Exclusive, list[_Claim]]]:
-    for exclusive in EXCLUSIVES:
-        groups: dict[str, list[_Claim]] = defaultdict(list)
-        for stack in stacks:
-            for resource in stack.subject.resources.values():
-                for identity, claim in _claims(stack, exclusive, resource):
-                    groups[identity].append(claim)
-        yield from ((exclusive, claims) for claims in groups.values())
-
-
-def _clash(exclusive: Exclusive, claims: list[_Claim]) -> Iterator[Finding]:
-    rivals = [claim for claim in claims if claim.is_sure and not claim.guards]
-    is_certain = exclusive.is_refused and _is_contest(rivals)
-    if not is_certain:  # Under different unknown conditions, the claims are taken never to meet.
-        by_guards = {claim.guards: [other for other in claims if other.guards <= claim.guards] for claim in claims}
-        rivals = next(filter(_is_contest, by_guards.values()), [])
-    if not rivals:
+def _clash(group: _Rivals) -> Iterator[Finding]:
+    exclusive = group[0][1].exclusive
+    # A name is an error under an unknown condition too, since it is given whenever the copies exist.
+    sure = [(owner, claim) for owner, claim in group if claim.is_sure and (exclusive.is_name or not claim.guards)]
+    certain = _contest(sure)
+    contest = certain or _contest(group)
+    if not contest:
         return
-    copy = next(claim for claim in rivals if claim.is_copy)
-    field = next(step for step in reversed(copy.path) if isinstance(step, str) and step != "Fn::If")
-    names = list(dict.fromkeys(claim.name for claim in rivals))
-    cause = f"{listed(names)} {'would' if is_certain else 'may'} have the same {field}"
-    fix = "Give each its own: compute it from the loop's variable, or refer to a resource that is looped alike."
-    if not copy.resource.origin:
-        fix = "Give each its own, through a parameter that differs by stack."
-    elif ("Resources", launch := copy.path[1]) not in copy.stack.subject.origins:
-        fix = f"Give {launch} `ForEach: {{Like: {copy.resource.origin.loop}}}`. Then g{fix[1:]}"
-    fix = f"{fix} {exclusive.way_out}".strip()
-    rule = "shared-value" if is_certain else "contested-value"
-    yield copy.stack.subject.finding(rule, copy.path, f"{cause}, but each {exclusive.thing} can go to only one.", fix)
+    owner, claim = next(rival for rival in contest if rival[0].is_copy)
+    subject, names = owner.stack.subject, list(dict.fromkeys(owner.name for owner, _ in contest))
+    same = "the same" if len({repr(claim.value) for _, claim in contest}) == 1 else "an overlapping"
+    cause = f"{listed(names)} {'would' if certain else 'may'} have {same} {claim.field}"
+    rule = "shared-value" if certain else "contested-value"
+    if not exclusive.is_name:
+        cause += f", but each {exclusive.thing} can go to only one."
+    elif certain:
+        rule, cause = "shared-name", f"{cause}, which must be unique."
+    else:
+        cause += ", which may have to be unique."
+    yield subject.finding(rule, owner.place + claim.path, cause, f"{_fix(owner, claim)} {exclusive.way_out}".strip())
 
 
-def _is_contest(claims: list[_Claim]) -> bool:
-    return len({claim.name for claim in claims}) > 1 and any(claim.is_copy for claim in claims)
+def _contest(group: _Rivals) -> _Rivals:
+    """Claims that hold together, with a copy's among them. Under different unknown conditions, two never meet."""
+    by_guards: dict[Guards, _Rivals] = defaultdict(list)
+    for owner, claim in group:
+        by_guards[claim.guards].append((owner, claim))
+    for guards in by_guards:
+        together = [rival for others, found in by_guards.items() if others <= guards for rival in found]
+        if together[0][1].network:
+            together = next(rivals(together), [])
+        if len({owner.name for owner, _ in together}) > 1 and any(owner.is_copy for owner, _ in together):
+            return together
+    return []
 
 
-def _claims(stack: Stack, exclusive: Exclusive, resource: Resource) -> Iterator[tuple[str, _Claim]]:
-    """Each claim, with a text that is equal for claims on the same thing."""
+def _fix(owner: _Owner, claim: Claim) -> str:
+    origins = owner.stack.subject.origins
+    if owner.entry not in origins:
+        return "Give each its own, through a parameter that differs by stack."
+    if claim.exclusive.is_name and claim.field.endswith(("Name", "Identifier")):
+        return "Put the loop's variable in it, as in name-${Each}."
+    how = "compute it from the loop's variable, or refer to a resource that is looped alike."
+    if owner.place[:2] not in origins:
+        return f"Give {owner.place[1]} `ForEach: {{Like: {origins[owner.entry].loop}}}`. Then give each its own: {how}"
+    return f"Give each its own: {how}"
+
+
+def _repeated_name(group: _Rivals) -> Iterator[Finding]:
+    """A name that one place of a nested template gives in several of its stacks."""
+    by_place: dict[tuple[object, ...], dict[str, tuple[_Owner, Claim]]] = defaultdict(dict)
+    for owner, claim in group:
+        subject = owner.stack.subject
+        place = subject.document.name, subject.expansion.source_path(owner.place), claim.guards
+        by_place[place][subject.prefix.removesuffix("/")] = owner, claim
+    for stacks in by_place.values():
+        if len(stacks) > 1:
+            owner, claim = next(iter(stacks.values()))
+            cause = f"The nested stacks {listed(list(stacks))} would have the same {claim.field} here."
+            fix = "Put a parameter that differs by stack in it, or ${AWS::StackName}."
+            yield owner.stack.subject.finding("repeated-name", owner.place + claim.path, cause, fix)
+
+
+def _claims(stack: Stack, region: str | None = None) -> Iterator[tuple[_Owner, Claim]]:
     subject = stack.subject
-    for holder, overrides, is_sure in _holders(subject, resource):
-        for place in exclusive.places.get(holder.type.removeprefix("AWS::"), ()):
-            start = _Spot(holder.path, holder.body, stack.guards | guards_of(resource), ())
-            for spot in _follow(subject, start, ["Properties", *place.split(".")]):
-                value = subject.value(spot.node)
-                is_shareable = _is_multi_attach(subject, value) if exclusive is VOLUME else False
-                if value and not is_shareable:
-                    scope = {field: _nearest(subject, (overrides, *spot.holders), field) for field in exclusive.scope}
-                    is_scoped = all(found or field.endswith("?") for field, found in scope.items())
-                    is_certain = is_sure and is_scoped and is_shareable is False
-                    yield repr((value, scope)), _Claim(stack, resource, spot.path, spot.guards, is_certain)
+    read = partial(claims_of, region=region, resolve=subject.value, holds=subject.holds)
+    for resource in subject.resources.values():
+        guards = stack.guards | guards_of(resource.present)
+        for holder, surely_applies in _holders(subject, resource):
+            owner = _Owner(stack, ("Resources", resource.name), (*holder.path, "Properties"))
+            is_own = holder is resource
+            for claim in read(holder.type, holder.properties, overrides=None if is_own else resource.properties):
+                # A launch template keeps its name, and claims the rest for what is launched from it.
+                if holder.type == LAUNCH_TEMPLATE and claim.exclusive.is_name != is_own:
+                    continue
+                is_shareable = claim.exclusive.thing == "volume" and _is_multi_attach(subject, claim.value)
+                if not is_shareable:
+                    is_sure = claim.is_sure and surely_applies and is_shareable is not None
+                    yield owner, claim._replace(is_sure=is_sure, guards=guards | claim.guards)
+    for name, output in section(subject.expansion.template, "Outputs").items():
+        present = subject.holds(output.get("Condition")) if isinstance(output, dict) else FALSE
+        for claim in read(OUTPUT, output) if present != FALSE else ():
+            guards = stack.guards | guards_of(present) | claim.guards
+            yield _Owner(stack, ("Outputs", name), ("Outputs", name)), claim._replace(guards=guards)
 
 
-def _holders(subject: Subject, resource: Resource) -> Iterator[tuple[Resource, dict[str, Json], bool]]:
-    """Where a resource's settings are written, the properties that override them there, and whether they surely apply.
-
-    A launch template claims nothing until something is launched from it, and a group may launch nothing.
-    """
-    if resource.type != LAUNCH_TEMPLATE:
-        yield resource, {}, True
-    launch, own = subject.launches.get(resource.name), resource.properties
-    if launch and not own.keys() & {"NetworkInterfaces", "PrivateIpAddress", "Ipv6Addresses"}:
-        yield launch.source, own, launch.is_latest and resource.type == "AWS::EC2::Instance"
+def _holders(subject: Subject, resource: Resource) -> Iterator[tuple[Resource, bool]]:
+    """Where a resource's settings are written, and whether they surely apply. A group may launch nothing."""
+    yield resource, True
+    launch = subject.launches.get(resource.name)
+    if launch and launch.source.type == LAUNCH_TEMPLATE and resource.properties.keys().isdisjoint(_INTERFACE_SETTINGS):
+        yield launch.source, launch.is_latest and resource.type == "AWS::EC2::Instance"
 
 
 def _is_multi_attach(subject: Subject, volume: Json) -> bool | None:
     """None if that is not known, as for a volume from outside the template."""
-    if (resource := subject.target(volume)) and resource.type == "AWS::EC2::Volume":
-        enabled = subject.value(resource.properties.get("MultiAttachEnabled"))
-        return None if isinstance(enabled, Symbol) else str(enabled).lower() == TRUE
-    return None
-
-
-class _Spot(NamedTuple):
-    """A node of a resource. `holders` are the mappings around it, from the nearest."""
-
-    path: Path
-    node: Json
-    guards: Guards
-    holders: tuple[dict[str, Json], ...]
-
-
-def _follow(subject: Subject, spot: _Spot, steps: list[str]) -> Iterator[_Spot]:
-    """The nodes that the steps lead to, through each branch of an `Fn::If` that may be taken."""
-    path, node, guards, holders = spot
-    if function_name(node) == "Fn::If":
-        match node["Fn::If"]:
-            case [condition, _, _] as arguments:
-                holds = subject.holds(condition)
-                for index, branch in ((1, TRUE), (2, FALSE)):
-                    if holds == branch or isinstance(holds, Symbol):
-                        needed = guards if holds == branch else guards | {(holds, branch == TRUE)}
-                        yield from _follow(
-                            subject, _Spot((*path, "Fn::If", index), arguments[index], needed, holders), steps
-                        )
-    elif not steps:
-        yield spot
-    elif steps[0] == "*" and isinstance(node, list | dict) and not function_name(node):
-        for index, item in node.items() if isinstance(node, dict) else enumerate(node):
-            yield from _follow(subject, _Spot((*path, index), item, guards, holders), steps[1:])
-    elif isinstance(node, dict) and steps[0] in node:
-        yield from _follow(subject, _Spot((*path, steps[0]), node[steps[0]], guards, (node, *holders)), steps[1:])
-
-
-def _nearest(subject: Subject, holders: Iterable[dict[str, Json]], field: str) -> Json:
-    """A switch that is off is as good as left out."""
-    name = field.removesuffix("?")
-    value = next((subject.value(holder[name]) for holder in holders if name in holder), None)
-    return None if value == FALSE else value
+    resource = subject.target(volume)
+    if resource is None or resource.type != "AWS::EC2::Volume":
+        return None
+    enabled = subject.value(resource.properties.get("MultiAttachEnabled"))
+    return None if isinstance(enabled, Symbol) else str(enabled).lower() == TRUE
