@@ -4,7 +4,6 @@ from fnmatch import fnmatchcase
 from itertools import groupby
 
 from ..core.diagnostics import Fault, Path
-from ..core.limits import DEFAULT_LIMITS, Budget
 from ..core.placeholders import Token, placeholders, tokenize
 from ..core.templates import walk
 from ..core.values import Json
@@ -40,7 +39,7 @@ def as_pattern(text: str) -> str:
 
 def _tokens(text: str) -> list[Token]:
     try:
-        return tokenize(text, Budget(DEFAULT_LIMITS))
+        return tokenize(text)
     except Fault:  # Placeholders that are nested this deeply name nothing.
         return [text]
 

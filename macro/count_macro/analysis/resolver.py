@@ -9,7 +9,6 @@ from dataclasses import replace
 
 from ..core.diagnostics import Fault
 from ..core.evaluator import Evaluator
-from ..core.lazy import Trail
 from ..core.limits import Budget, Limits
 from ..core.parameters import PSEUDO, REGIONAL, Parameters, is_list, is_ssm, members, value_text
 from ..core.placeholders import read_sub, sub_arguments
@@ -144,7 +143,7 @@ class Resolver:
                 return {function: arguments}
             case "Fn::Cidr", [str(), str(), str()]:
                 with suppress(Fault):
-                    return Evaluator(Parameters({}, {}), {}, self, Trail(self.budget)).value({function: arguments})
+                    return Evaluator(Parameters({}, {}), {}, self, self.budget).value({function: arguments})
         return unknown(function, arguments)
 
     def _ref(self, name: str) -> Json:
@@ -174,7 +173,7 @@ class Resolver:
         bound = {name: self.value(value) for name, value in variables.items()}
         if not isinstance(text, str):
             return unknown("Fn::Sub", text, bound)
-        pieces = read_sub(text, lambda name: bound[name] if name in bound else self._ref(name), self.budget)
+        pieces = read_sub(text, lambda name: bound[name] if name in bound else self._ref(name))
         return self._joined([piece for piece in pieces if piece is not None])
 
     def _joined(self, pieces: list[Json]) -> Json:

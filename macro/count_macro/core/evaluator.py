@@ -10,7 +10,7 @@ from typing import Protocol
 from .diagnostics import Fault, Unknown, shorten, show, show_all, unquoted
 from .json_text import refuse_cut_json
 from .lazy import Lazy, Trail
-from .limits import Cost
+from .limits import DEFAULT_LIMITS, Budget, Cost, too_deep
 from .parameters import Parameters, is_list
 from .placeholders import read_sub
 from .templates import walk
@@ -56,9 +56,12 @@ class Definitions(Protocol):
 
 
 class Evaluator:
-    def __init__(self, parameters: Parameters, mappings: Json, definitions: Definitions, trail: Trail) -> None:
+    def __init__(
+        self, parameters: Parameters, mappings: Json, definitions: Definitions, budget: Budget | None = None
+    ) -> None:
         self._parameters, self.mappings, self._definitions = parameters, mappings, definitions
-        self._trail, self._budget = trail, trail.budget
+        self._budget = budget or Budget(DEFAULT_LIMITS)
+        self.trail = Trail(self._budget.limits.depth)
         self._conditions: dict[str, Lazy[bool]] = {}
         # Every copy tends to ask about the same lists, so these keep what was found out about them.
         self._blocks: dict[tuple[str, int, int], list[str]] = {}
@@ -75,7 +78,7 @@ class Evaluator:
             if name not in _FUNCTIONS:
                 raise Unknown(f"{shorten(name)} is not known while the macro runs.", _INSTEAD.get(name, _USE_PARAMETER))
             node = _FUNCTIONS[name](self, node[name])
-        raise self._budget.too_deep()
+        raise too_deep(self._budget.limits.depth)
 
     def text(self, node: Json) -> str:
         return known_text(self.value(node))
@@ -97,7 +100,7 @@ class Evaluator:
         if value in ("true", "false"):
             return value == "true"
         if known_text(value) not in self._conditions:
-            self._conditions[value] = Lazy(value, lambda: self.holds(self._definitions.condition(value)), self._trail)
+            self._conditions[value] = Lazy(value, lambda: self.holds(self._definitions.condition(value)), self.trail)
         return self._conditions[value].get()
 
     def decide(self, node: Json) -> bool | None:
@@ -249,7 +252,7 @@ class Evaluator:
             value = self.value(variables.get(name, {"Fn::GetAtt" if "." in name else "Ref": name}))
             return "" if value is OMITTED else known_text(value)
 
-        return self._joined("", read_sub(self.text(text), variable, self._budget))
+        return self._joined("", read_sub(self.text(text), variable))
 
     def _joined(self, delimiter: str, texts: list[str]) -> str:
         self._budget.spend(sum(map(len, texts)) + (len(delimiter) + 1) * len(texts))

@@ -6,7 +6,7 @@ import re
 from typing import NoReturn
 
 from .diagnostics import Fault, show
-from .limits import Budget, Cost
+from .limits import Budget, Cost, admit, too_deep
 from .values import CONTAINERS, MOST_DIGITS, Json, Pieces, byte_length
 
 # A quoted first item, or brackets that commas would cut apart: `[a, b]`, but not `[::1],[::2]`.
@@ -62,8 +62,8 @@ def _read(text: str, budget: Budget) -> Json:
         cause = f"The text is not JSON at line {error.lineno}, column {error.colno}: {error.msg.removesuffix(' at')}."
         raise Fault(cause, fix) from None
     except RecursionError:
-        raise budget.too_deep() from None
-    budget.admit(value, 0)
+        raise too_deep(budget.limits.depth) from None
+    admit(value, budget.limits)
     return value
 
 

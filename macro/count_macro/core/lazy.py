@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
 from .diagnostics import Fault, shorten
-from .limits import Budget
+from .limits import too_deep
 
 T = TypeVar("T")
 
@@ -12,8 +12,8 @@ T = TypeVar("T")
 class Trail:
     """The lazy values that are being computed, outermost first."""
 
-    def __init__(self, budget: Budget) -> None:
-        self.budget = budget
+    def __init__(self, most_depth: int) -> None:
+        self.most_depth = most_depth
         self.open: list[Lazy[Any]] = []
 
 
@@ -38,8 +38,8 @@ class Lazy(Generic[T]):
         if self.busy:
             chain = " -> ".join(link.label for link in [*trail[trail.index(self) :], self])
             raise Fault(f"These depend on each other in a cycle: {shorten(chain, 200)}.", "Remove one of the links.")
-        if len(trail) > self._trail.budget.limits.depth:
-            raise self._trail.budget.too_deep()
+        if len(trail) > self._trail.most_depth:
+            raise too_deep(self._trail.most_depth)
         trail.append(self)
         self.busy = True
         try:

@@ -121,21 +121,23 @@ class Budget:
             )
         self._visited += count
 
-    def too_deep(self) -> Fault:
-        return Fault(f"The nesting is deeper than the limit of {self.limits.depth}.", "Flatten it.")
 
-    def admit(self, node: Json, depth: int) -> str:
-        """The compact JSON of a part of the input that lies `depth` levels down, if it is within the limits."""
-        room = self.limits.depth - depth
-        try:
-            text = encode(node)
-        except RecursionError:
-            raise self.too_deep() from None
-        except (TypeError, ValueError):
-            raise Fault("This holds a key or number that JSON cannot carry.", "Write it as text.") from None
-        if text.count("{") + text.count("[") > room and _is_deeper(node, room):
-            raise self.too_deep()
-        return text
+def too_deep(most: int) -> Fault:
+    return Fault(f"The nesting is deeper than the limit of {most}.", "Flatten it.")
+
+
+def admit(node: Json, limits: Limits, depth: int = 0) -> str:
+    """The compact JSON of a part of the input that lies `depth` levels down, if it is not nested too deeply."""
+    room = limits.depth - depth
+    try:
+        text = encode(node)
+    except RecursionError:
+        raise too_deep(limits.depth) from None
+    except (TypeError, ValueError):
+        raise Fault("This holds a key or number that JSON cannot carry.", "Write it as text.") from None
+    if text.count("{") + text.count("[") > room and _is_deeper(node, room):
+        raise too_deep(limits.depth)
+    return text
 
 
 def effort(node: Json) -> int:

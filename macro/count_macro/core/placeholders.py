@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple, TypeAlias, TypeVar
 
-from .limits import Budget
+from .limits import DEFAULT_LIMITS, too_deep
 from .values import Json
 
 T = TypeVar("T")
@@ -25,7 +25,7 @@ class Placeholder(NamedTuple):
 Token: TypeAlias = str | Placeholder
 
 
-def tokenize(text: str, budget: Budget) -> list[Token]:
+def tokenize(text: str, most_depth: int = DEFAULT_LIMITS.depth) -> list[Token]:
     """Splits text into literal runs and placeholders. A `${` that is never closed is literal."""
     if "${" not in text:
         return [text]
@@ -40,8 +40,8 @@ def tokenize(text: str, budget: Budget) -> list[Token]:
                 first -= 1
             inner = closed[first:]
             height = 1 + max(span[3] for span in inner) if inner else 1
-            if height > budget.limits.depth:
-                raise budget.too_deep()
+            if height > most_depth:
+                raise too_deep(most_depth)
             placeholder = Placeholder(text[start + 2 : brace.start()], _between(text, start + 2, brace.start(), inner))
             closed[first:] = [(start, brace.end(), placeholder, height)]
     return _between(text, 0, len(text), closed)
@@ -63,19 +63,19 @@ def sub_arguments(argument: Json) -> tuple[Json, dict[str, Json] | None]:
     return argument, None
 
 
-def sub_names(argument: Json, budget: Budget) -> list[str]:
+def sub_names(argument: Json) -> list[str]:
     """What an `Fn::Sub` refers to between braces, apart from its own variables: `Name` or `Name.Attribute`."""
     text, variables = sub_arguments(argument)
     names: list[str] = []
     if isinstance(text, str):
-        read_sub(text, names.append, budget)
+        read_sub(text, names.append)
     return [name for name in names if name not in (variables or ())]
 
 
-def read_sub(text: str, variable: Callable[[str], T], budget: Budget) -> list[str | T]:
+def read_sub(text: str, variable: Callable[[str], T]) -> list[str | T]:
     """The pieces that an `Fn::Sub` deploys as. `variable` gives the value of a name."""
     pieces: list[str | T] = []
-    for token in tokenize(text, budget):
+    for token in tokenize(text):
         if isinstance(token, str) or token.escaped:
             pieces.append((token if isinstance(token, str) else "${" + token.text + "}").replace("${!", "${"))
         else:

@@ -5,7 +5,6 @@ from itertools import takewhile
 from typing import Any
 
 from .diagnostics import Path
-from .limits import Budget
 from .placeholders import sub_names
 from .values import CONTAINERS, Json, function_name, with_text_keys
 
@@ -75,11 +74,11 @@ def holds_key(node: Json, key: str) -> bool:
     return any(isinstance(part, dict) and key in part for _, part in walk(node))
 
 
-def names_used(node: Json, budget: Budget) -> list[str]:
+def names_used(node: Json) -> list[str]:
     """What this very node refers to, as `Name` or `Name.Attribute`, if it is a `Ref`, `Fn::GetAtt` or `Fn::Sub`."""
     function = function_name(node)
     if function == "Fn::Sub":
-        return sub_names(node[function], budget)
+        return sub_names(node[function])
     if function not in ("Ref", "Fn::GetAtt"):
         return []
     parts = node[function] if isinstance(node[function], list) and function != "Ref" else [node[function]]

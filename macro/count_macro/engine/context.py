@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 from ..core.diagnostics import Fault, Path, Report, Reported, show
 from ..core.evaluator import Evaluator
 from ..core.lazy import Lazy, Trail
-from ..core.limits import Budget
+from ..core.limits import Budget, Limits
 from ..core.parameters import Parameters
 from ..core.templates import walk
 from ..core.values import CONTAINERS, Json, Spread, json_size
@@ -108,6 +108,7 @@ class Notes(Protocol):
 class Context(Protocol):
     """What all places of one fragment share."""
 
+    limits: Limits
     budget: Budget
     report: Report
     trail: Trail

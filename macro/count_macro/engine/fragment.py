@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from ..core.diagnostics import Fault, Path, Report
-from ..core.limits import BYTES_PER_CHARACTER, Budget
+from ..core.limits import BYTES_PER_CHARACTER, Budget, admit
 from ..core.parameters import PSEUDO, value_type
 from ..core.templates import is_resource, walk
 from ..core.values import Json, byte_length, encode
@@ -38,7 +38,7 @@ class Fragment:
             for key, entry in part.items() if has_entries else [(name, part)]:
                 path = (name, key) if has_entries else (name,)
                 try:
-                    self._texts[path] = text = budget.admit(entry, len(path))
+                    self._texts[path] = text = admit(entry, budget.limits, len(path))
                     size += byte_length(text) + BYTES_PER_CHARACTER * len(str(key)) + 4
                 except Fault as fault:
                     report.add(fault, path)

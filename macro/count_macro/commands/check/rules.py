@@ -6,7 +6,6 @@ from functools import partial
 
 from ...analysis.differences import differing_paths
 from ...core.diagnostics import Fault, Path, nearest, shorten
-from ...core.limits import DEFAULT_LIMITS, Budget
 from ...core.templates import section, transform_names, walk
 from ...core.values import Json
 from ...engine.expansion import macro_names
@@ -81,7 +80,7 @@ def transform_faults(expanded: Expanded, macro_name: str | None) -> Iterator[Fin
 
 def _need_of_the_macro(expanded: Expanded, name: str) -> tuple[Path, str] | None:
     """The first place that only the macro in `Transform` would expand, and the start of a sentence on why."""
-    document, result, budget = expanded.document, expanded.expansion.template, Budget(DEFAULT_LIMITS)
+    document, result = expanded.document, expanded.expansion.template
 
     def first(paths: Iterable[Path], tree: Json) -> Path | None:
         snippets = [path[:-1] for path, _ in walk(tree) if path[-1:] == ("Fn::Transform",) and path[:-1]]
@@ -89,9 +88,9 @@ def _need_of_the_macro(expanded: Expanded, name: str) -> tuple[Path, str] | None
         return min(outside, key=lambda path: document.locate(path)[1], default=None)
 
     with suppress(Fault):
-        if place := first((path for path, _ in written_loops(document.tree, name, budget)), document.tree):
+        if place := first((path for path, _ in written_loops(document.tree, name)), document.tree):
             return place, "The template has loops, but"
-        if place := first((path for path, _ in written_loops(result, name, budget)), result):
+        if place := first((path for path, _ in written_loops(result, name)), result):
             return place, f"A snippet cannot copy the entries of {place[0]}, and"
     if "Fn::Transform" not in document.tree and (place := first(differing_paths(document.tree, result), document.tree)):
         return place, "The template has expressions for the macro, but"
@@ -127,7 +126,7 @@ def _out_of_reach(subject: Subject) -> Iterator[Finding]:
     """Looks at the result, so a loop that a snippet has expanded is gone."""
     template = subject.expansion.template
     for part in template:
-        inner = () if part in EXPANDED_SECTIONS else inner_loops(template[part], (part,), subject.budget)
+        inner = () if part in EXPANDED_SECTIONS else inner_loops(template[part], (part,))
         paths = [path for path, _ in inner]
         for name, entry in section(template, part).items() if part != "Resources" else ():
             paths += [
@@ -150,4 +149,4 @@ def _is_meant(subject: Subject, part: str, entry: dict[str, Json], keyword: str)
     if part in EXPANDED_SECTIONS:
         # A ForEach there is reported as left as data.
         return keyword == "Count" and subject.has_only_samples
-    return part in ("Parameters", "Rules") or uses_variable(entry, {DEFAULT_VARIABLE}, subject.budget)
+    return part in ("Parameters", "Rules") or uses_variable(entry, {DEFAULT_VARIABLE})

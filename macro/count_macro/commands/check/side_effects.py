@@ -42,7 +42,7 @@ class SideEffects:
         if finding.rule not in _SAMENESS or not self._rests_on_stand_in(finding.path):
             return False
         node = self._document.locate(finding.path)[2].value
-        return uses_variable(node, self._subject.variables(finding.path), self._subject.budget)
+        return uses_variable(node, self._subject.variables(finding.path))
 
     def explain(self, rule: str, path: Path, message: str) -> bool:
         """Whether the finding, at this path of the result, is one of them."""

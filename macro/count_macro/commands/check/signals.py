@@ -147,4 +147,4 @@ def _launched(subject: Subject, holders: Iterable[Resource]) -> list[Resource]:
 
 
 def _names(subject: Subject, tree: Json) -> Iterator[str]:
-    return (name for _, node in walk(tree) for name in names_used(node, subject.budget))
+    return (name for _, node in walk(tree) for name in names_used(node))

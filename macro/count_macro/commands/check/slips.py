@@ -43,7 +43,7 @@ def uncomputed_expressions(subject: Subject) -> Iterator[Finding]:
     for path, node in _looped_nodes(subject):
         is_option = "ForEach" in path[2:] or path[-1] == "Count"  # There, parameters are enough.
         if isinstance(node, str) and not is_option and not _is_sub(path):
-            for text in (placeholder.text for placeholder in placeholders(tokenize(node, subject.budget))):
+            for text in (placeholder.text for placeholder in placeholders(tokenize(node))):
                 match = _VARIABLE.fullmatch(text)
                 if match and match["arithmetic"] and parameters >= set(heads(text)):
                     cause = f"${{{shorten(text)}}} is left as text, since it names no variable of the loop."
@@ -58,7 +58,7 @@ def _slips(subject: Subject, text: str, path: Path) -> Iterator[tuple[str, str, 
     """What is written, the name in it, and what was probably meant."""
     variables = subject.variables(path)
     in_script = "UserData" in path or "\n" in text
-    for placeholder in placeholders(tokenize(text, subject.budget)):
+    for placeholder in placeholders(tokenize(text)):
         match = _VARIABLE.fullmatch(placeholder.text)
         if not match or (name := match["name"]) in variables:
             continue
@@ -99,7 +99,7 @@ def bare_parameters(subject: Subject) -> Iterator[Finding]:
         if path[-1] in ("Fn::Equals", "Fn::Contains") and isinstance(node, list) and len(node) == 2:
             for index, (name, other) in enumerate((node, node[::-1])):
                 is_bare = isinstance(name, str) and name in parameters
-                if is_bare and uses_variable(other, subject.variables(path), subject.budget):
+                if is_bare and uses_variable(other, subject.variables(path)):
                     cause = f"This compares a loop's variable with the word {shorten(name)}, not with the parameter."
                     fix = f"For the parameter's value, write !Ref {shorten(name)}."
                     yield RULES["bare-parameter"].at(subject.document, (*path, index), cause, fix)

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from ...analysis.resolver import FALSE, TRUE, Resolver
 from ...analysis.symbols import Symbol, reference
 from ...core.diagnostics import ExpansionError, Fault, Path, shorten
-from ...core.limits import DEFAULT_LIMITS, Budget
 from ...core.templates import section
 from ...core.values import Json
 from ...engine.expansion import Expansion, Origin, apply_macros, macro_names
@@ -82,7 +81,6 @@ class Subject:
             stack=stack,
             refer=lambda name, attribute="": reference(self.prefix + name, attribute),
         )
-        self.budget = Budget(DEFAULT_LIMITS)
 
     def finding(self, rule: str, path: Path, cause: str, fix: str) -> Finding:
         """A finding at the source of a place in the result."""
@@ -142,7 +140,7 @@ class Subject:
         """The path and value of each loop's keyword, by the path of the node that the loop repeats."""
         loops = {}
         for macro in self.macros:
-            for path, value in written_loops(self.document.tree, macro, self.budget):
+            for path, value in written_loops(self.document.tree, macro):
                 is_in_properties = path[0] == "Resources" and path[2:-1] == ("Properties",)
                 loops[path[:2] if is_in_properties else path[:-1]] = path, value
         return loops

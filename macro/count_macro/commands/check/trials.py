@@ -24,7 +24,7 @@ def outer_pairings(subject: Subject) -> Iterator[Finding]:
     if not any("Like" in level.options and "As" in level.options for p in subject.loops for level in subject.levels(p)):
         return
     for path, node in walk(tree):
-        names = names_used(node, subject.budget) if "DependsOn" not in path[-2:] else [node]
+        names = names_used(node) if "DependsOn" not in path[-2:] else [node]
         for name in dict.fromkeys(name.partition(".")[0] for name in names if isinstance(name, str)):
             levels, own = subject.in_scope(path), subject.levels(("Resources", name))
             inner = next((level for level in reversed(levels[1:]) if level.options.get("Like") == name), None)
@@ -54,7 +54,7 @@ def _selecting(subject: Subject, node: Json, name: str, selected: str) -> Json:
     ((function, argument),) = node.items()
     if function == "Fn::Sub":
         text, variables = sub_arguments(argument)
-        tokens = tokenize(text, subject.budget)
+        tokens = tokenize(text)
         text = "".join(token if isinstance(token, str) else f"${{{renamed(token.text)}}}" for token in tokens)
         return {function: [text, variables] if variables else text}
     return {function: [renamed(argument[0]), *argument[1:]] if isinstance(argument, list) else renamed(argument)}

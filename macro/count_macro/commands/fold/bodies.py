@@ -21,7 +21,7 @@ from ...engine.compiler.filters import FILTERS
 from ...engine.compiler.variables import FACT_NAMES
 from ...engine.logical_ids import pascal
 from ...engine.syntax.loops import DEFAULT_VARIABLE
-from .families import Row, budget
+from .families import Row
 from .formulas import Formula, Formulas, Level
 from .outline import REFERENCES, Column, Hole, Outline, Unexplained, is_constant, is_short_sub, part
 from .references import Target, Targets
@@ -295,7 +295,7 @@ def _use(expression: str, column: Column, hole: Hole) -> Json:
 def _split(text: str) -> list[str]:
     """Literal text and the insides of placeholders by turns, with literal text first and last."""
     pieces = [""]
-    for token in tokenize(text, budget()):
+    for token in tokenize(text):
         pieces[-1:] = [pieces[-1], token.text, ""] if isinstance(token, Placeholder) else [pieces[-1] + token]
     return pieces
 

@@ -9,7 +9,6 @@ from itertools import permutations
 from typing import TypeAlias, TypeVar
 
 from ...core.diagnostics import Path
-from ...core.limits import DEFAULT_LIMITS, Budget
 from ...core.templates import FOREIGN_LOOP, holds_key, is_resource, is_sam, names_used, rewrite, walk
 from ...core.values import Json, encode, function_name, is_record
 from ...documents.local_paths import images, local_paths
@@ -31,10 +30,6 @@ _ANCHORS = "Anchors and aliases are left as they are."
 _INCLUDES = "An Fn::Transform in it runs before the macro."
 _SAM = "The SAM CLI reads it before the macro runs, and would not see the copies."
 _MODULE = "CloudFormation makes a module's resources from it."
-
-
-def budget() -> Budget:
-    return Budget(DEFAULT_LIMITS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,8 +57,8 @@ class Member:
     @cached_property
     def references(self) -> list[str]:
         """The resources and parameters that it names."""
-        spent, needs = budget(), self.value.get("DependsOn") if isinstance(self.value, dict) else None
-        names = [name for _, node in walk(self.value) if isinstance(node, dict) for name in names_used(node, spent)]
+        needs = self.value.get("DependsOn") if isinstance(self.value, dict) else None
+        names = [name for _, node in walk(self.value) if isinstance(node, dict) for name in names_used(node)]
         names += [name for name in (needs if isinstance(needs, list) else [needs]) if isinstance(name, str)]
         return list(dict.fromkeys(name.partition(".")[0] for name in names))
 
@@ -88,8 +83,7 @@ class Member:
 
     @cached_property
     def holds_loop(self) -> bool:
-        spent = budget()
-        return any(is_inner_loop(node, path[-1] if path else None, spent) for path, node in walk(self.value))
+        return any(is_inner_loop(node, path[-1] if path else None) for path, node in walk(self.value))
 
     @cached_property
     def obstacle(self) -> str | None:

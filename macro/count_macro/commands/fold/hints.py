@@ -7,13 +7,12 @@ from typing import NamedTuple
 
 from ...core.diagnostics import Fault, Path, Unknown
 from ...core.evaluator import Evaluator
-from ...core.lazy import Trail
 from ...core.parameters import Parameters
 from ...core.templates import names_used, rewrite, section, walk
 from ...core.values import Json, function_name, is_record, no_value
 from ...documents.document import Document
 from .editing.editor import Editor
-from .families import Family, Member, budget, by_kind, entries, find_families
+from .families import Family, Member, by_kind, entries, find_families
 from .formulas import Level
 from .loops import Loop, item_options, name_options
 
@@ -115,7 +114,7 @@ def _switches_on(document: Document, name: str, count: int, conditions: tuple[st
 def _evaluator(document: Document, name: str, value: str) -> Evaluator:
     """It knows this one parameter."""
     parameters = Parameters({name: document.tree["Parameters"][name]}, {name: value})
-    return Evaluator(parameters, document.section("Mappings"), _Conditions(document), Trail(budget()))
+    return Evaluator(parameters, document.section("Mappings"), _Conditions(document))
 
 
 class _Conditions:
@@ -178,7 +177,7 @@ def _source(document: Document, select: Json, index: int) -> tuple[str, str] | N
     items = select["Fn::Select"][1]
     split = items["Fn::Split"] if function_name(items) == "Fn::Split" else None
     separator = split[0] if isinstance(split, list) and split and isinstance(split[0], str) else ","
-    names = (name for _, node in walk(items) for name in names_used(node, budget()))
+    names = (name for _, node in walk(items) for name in names_used(node))
     for name in filter(document.section("Parameters").__contains__, names):
         with suppress(Fault, RecursionError):
             if _evaluator(document, name, _sample(index + 1, separator)).value(select) == f"item{index}":

@@ -12,7 +12,7 @@ from ...engine.compiler.conditions import MOST_OPERANDS
 from ...engine.syntax.loops import DEFAULT_VARIABLE, is_inner_loop
 from .bodies import Setting, write_body
 from .editing.spans import Span
-from .families import Member, budget, can_remove_from
+from .families import Member, can_remove_from
 from .formulas import Level
 from .loops import Loop, LoopMaker, item_options, shortest
 from .naming import item_variable
@@ -41,7 +41,7 @@ def _within(maker: LoopMaker, entry: Member, span: Span, path: Path, *, in_loop:
             for loop in _fold_run(maker, run, path, in_loop):
                 folded.update(member.span for member in loop.members)
                 yield loop
-    in_loop = in_loop or is_inner_loop(span.value, path[-1], budget())
+    in_loop = in_loop or is_inner_loop(span.value, path[-1])
     for step, child in span.children.items():
         is_open = step not in ("ForEach", "Count", "DependsOn") and not str(step).startswith(FOREIGN_LOOP)
         if is_open and child not in folded and isinstance(child.value, dict | list):

@@ -11,7 +11,6 @@ from functools import cached_property
 from typing import TypeAlias
 
 from ...core.diagnostics import Diagnostic, ExpansionError, Path
-from ...core.limits import DEFAULT_LIMITS, Budget
 from ...core.placeholders import Placeholder, Token, tokenize
 from ...core.templates import listed_transforms, rewrite, section, walk
 from ...core.values import Json, function_name
@@ -227,7 +226,7 @@ def _words(tokens: list[Token], *, is_name: bool) -> Iterator[str]:
 
 
 def _tokens(text: str) -> list[Token]:
-    return tokenize(text.replace("%d", "${}"), Budget(DEFAULT_LIMITS))
+    return tokenize(text.replace("%d", "${}"))
 
 
 def _outline(tokens: list[Token]) -> str:

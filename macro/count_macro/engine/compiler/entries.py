@@ -139,4 +139,4 @@ def _unconditional_names(value: Json, site: Site) -> Iterator[str]:
     """The names that a value refers to outside any `Fn::If`."""
     for _, node in walk(value, into=lambda node: function_name(node) != "Fn::If"):
         site.budget.work(Cost.ITEM)
-        yield from (name.partition(".")[0] for name in names_used(node, site.budget))
+        yield from (name.partition(".")[0] for name in names_used(node))

@@ -22,7 +22,7 @@ def read_inner_loop(node: Json, key: str | None, site: Site) -> InnerLoop | None
     if not (isinstance(node, dict) and "ForEach" in node):
         return None
     report = site.context.report
-    if not is_inner_loop(node, key, site.budget):
+    if not is_inner_loop(node, key):
         refuse_near_loop(node, site.path, report)
         return None
     refuse_stray_options(node, site.path, report, is_entry=False)
@@ -37,7 +37,7 @@ def compile_list_loop(inner: InnerLoop) -> Render:
 def compile_entry_loop(key: str, inner: InnerLoop) -> Entries | None:
     """None unless the key uses one of the loop's own variables."""
     site = inner.loop.site
-    if not uses_variable(key, inner.loop.variables, site.budget):
+    if not uses_variable(key, inner.loop.variables):
         return None
     name, key_size = compile_text(key, site._replace(role=Role.KEY)) or constant(key), json_size(key) + 1
 

@@ -30,7 +30,7 @@ def compile_expression(text: str, site: Site, *, is_plain: bool) -> Render | Non
     if not (site.eager or _SUSPECT.search(text) or any(name in text for name in site.variables)):
         return None
     try:
-        expression = parse(text, site.budget)
+        expression = parse(text, site.context.limits.depth)
     except BadSyntax:
         if _starts_as_expression(text, site, is_plain):
             raise
@@ -46,7 +46,7 @@ def compile_expression(text: str, site: Site, *, is_plain: bool) -> Render | Non
 
 def compile_selector(text: str, site: Site) -> Render | None:
     """None unless the text parses and has names, all of them variables or parameters."""
-    expression = parse_or_none(text, site.budget)
+    expression = parse_or_none(text)
     return compile_value(expression.root, site) if expression and _are_known(expression.names, site) else None
 
 

@@ -92,7 +92,7 @@ def computed(parts: Parts, site: Site, compile_filled: Callable[[str, tuple[str,
         spend(BYTES_PER_CHARACTER * sum(map(len, values)))
         try:
             if values not in known:
-                site.budget.work(Cost.COMPUTED_NAME)
+                site.budget.work(Cost.COMPUTED_NAME + Cost.PARSED_CHARACTER * len(shape))
                 known[values] = compile_filled(fill(shape, iter(values)), values)
             return known[values](scope)
         except Fault as fault:
@@ -127,7 +127,7 @@ def text_parts(text: str, site: Site) -> Parts:
 
 def marked_tokens(text: str, site: Site) -> list[Token | Render]:
     """The tokens of a string, with `%d` and the resource's own name cut out of the literal ones."""
-    tokens, loop = tokenize(text, site.budget), site.loop
+    tokens, loop = tokenize(text, site.context.limits.depth), site.loop
     if loop is None:
         return list(tokens)
     if site.in_body and loop.numbered and "%d" in text:

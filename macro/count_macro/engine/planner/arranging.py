@@ -74,7 +74,7 @@ def compile_distinct(
 
 
 def _refuse_constant(option: str, effect: str, options: LevelOptions, variables: Collection[str], site: Site) -> None:
-    if not uses_variable(options.written[option], variables, site.budget):
+    if not uses_variable(options.written[option], variables):
         variable = site.levels[-1].variable
         fault = Fault(
             f"{option} is the same for every item, so {effect}.",

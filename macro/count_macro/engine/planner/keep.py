@@ -118,7 +118,7 @@ def _is_fixed(levels: tuple[Level, ...], site: Site) -> bool:
     pending = meanings[variable][: None if "Key" in written else -1]
     seen = {variable}
     while pending:
-        for name in {name for text in expressions_in(pending.pop(), site.budget) for name in heads(text)} - seen:
+        for name in {name for text in expressions_in(pending.pop()) for name in heads(text)} - seen:
             if name not in meanings:
                 return False
             seen.add(name)

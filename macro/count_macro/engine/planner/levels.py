@@ -123,7 +123,7 @@ def _uses(node: Json, variables: set[str], site: Site) -> bool:
     """A selector also stands bare, as in `DependsOn`."""
     references = (parse_reference(text) for _, text in walk(node) if isinstance(text, str))
     selected = (name for reference in references for selector in reference.selectors for name in heads(selector.text))
-    return uses_variable(node, variables, site.budget) or not variables.isdisjoint(selected)
+    return uses_variable(node, variables) or not variables.isdisjoint(selected)
 
 
 def _source(options: LevelOptions, outer: Site) -> Source:
@@ -141,7 +141,7 @@ def _is_computed(node: Json) -> bool:
 
 def _uses_position(written: dict[str, Json], site: Site) -> bool:
     """Whether the key may depend on the order, so that the same key means another item in another order."""
-    texts = expressions_in([written.get(option) for option in ("Key", "Let", "Defaults")], site.budget)
+    texts = expressions_in([written.get(option) for option in ("Key", "Let", "Defaults")])
     return any(fact in text for text in texts for fact in ("::Index", "::Number", CYCLE))
 
 

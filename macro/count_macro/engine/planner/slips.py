@@ -49,7 +49,7 @@ def is_surely_variable(text: str, site: Site) -> bool:
 
 def refuse_compared_names(function: str, operands: list[Json], site: Site) -> None:
     """A comparison with a name that has lost its `!Ref` is false for every item, and could drop them all."""
-    varying = [node for node in operands if uses_variable(node, site.variables, site.budget)]
+    varying = [node for node in operands if uses_variable(node, site.variables)]
     is_decided = site.eager or function == "Fn::Contains"
     is_constant = is_decided and not any(function_name(node) for _, node in walk(operands))
     # A parameter that is picked by a computed name can hold any word.
@@ -142,7 +142,7 @@ def _names_variable(text: str, site: Site) -> bool:
 
 def _is_expression(text: str, site: Site) -> bool:
     """`Names | json` or `Each + 1`. Without a space or a bar, as in `Size-1`, it could be a word."""
-    expression = parse_or_none(text, site.budget) if len(text) < _LONGEST_NAME and re.search("[ |]", text) else None
+    expression = parse_or_none(text) if len(text) < _LONGEST_NAME and re.search("[ |]", text) else None
     if expression is None or not expression.names:
         return False
     reads_json = any(call.filter == "json" for call in expression.calls)
@@ -150,10 +150,10 @@ def _is_expression(text: str, site: Site) -> bool:
 
 
 def _unknown_placeholder(text: str, site: Site) -> Fault | None:
-    for placeholder in placeholders(tokenize(text, site.budget)):
+    for placeholder in placeholders(tokenize(text)):
         if placeholder.text == text[2:-1] and (fault := _bare_entry(placeholder.text, site)):
             return fault
-        expression = parse_or_none(placeholder.text, site.budget)
+        expression = parse_or_none(placeholder.text)
         names = [name.head for name in expression.names] if expression else []
         known = [*site.variables, *site.foreign, *site.pending]
         if names and not any(name in known or name in site.parameters for name in names):

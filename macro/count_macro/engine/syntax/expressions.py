@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
 from ...core.diagnostics import Fault, shorten
-from ...core.limits import Budget, Cost
+from ...core.limits import DEFAULT_LIMITS, too_deep
 from ...core.values import whole_number
 
 _TOKEN = re.compile(
@@ -73,14 +73,13 @@ class BadSyntax(Fault):
     """The text is no expression, which is an error only if it was meant to be one."""
 
 
-def parse(text: str, budget: Budget) -> Expression:
-    budget.work(Cost.PARSED_CHARACTER * len(text))
-    return _Parser(text, budget).expression()
+def parse(text: str, most_depth: int = DEFAULT_LIMITS.depth) -> Expression:
+    return _Parser(text, most_depth).expression()
 
 
-def parse_or_none(text: str, budget: Budget) -> Expression | None:
+def parse_or_none(text: str) -> Expression | None:
     try:
-        return parse(text, budget)
+        return parse(text)
     except BadSyntax:
         return None
 
@@ -96,8 +95,8 @@ def heads(text: str) -> list[str]:
 
 
 class _Parser:
-    def __init__(self, text: str, budget: Budget) -> None:
-        self._text, self._budget = text, budget
+    def __init__(self, text: str, most_depth: int) -> None:
+        self._text, self._most_depth = text, most_depth
         self._tokens = _TOKEN.finditer(text.rstrip())
         self._token = next(self._tokens, None)
         self._names: list[Name] = []
@@ -139,8 +138,8 @@ class _Parser:
 
     def _operand(self, depth: int) -> Node:
         if self._take("("):
-            if depth >= self._budget.limits.depth:
-                raise self._budget.too_deep()
+            if depth >= self._most_depth:
+                raise too_deep(self._most_depth)
             inner = self._filtered(depth + 1)
             if not self._take(")"):
                 raise self._unexpected()

@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 from ...core.diagnostics import Fault, Path, Report, Reported, shorten
-from ...core.limits import Budget
 from ...core.placeholders import placeholders, tokenize
 from ...core.templates import section, walk
 from ...core.values import Json, is_record
@@ -64,34 +63,34 @@ def is_named_loop(section: str, entry: Json) -> bool:
     return bool(loop_keywords(section, entry) or sample_keyword(EXPLODE, section, entry))
 
 
-def is_inner_loop(node: Json, key: object, budget: Budget) -> bool:
+def is_inner_loop(node: Json, key: object) -> bool:
     """Whether a node below an entry is a loop and not data, such as a state named ForEach. `key` is the node's."""
     if not (isinstance(node, dict) and "ForEach" in node):
         return False
     if "Yield" in node or (is_record(node["ForEach"]) and any(kind in node["ForEach"] for kind in KINDS)):
         return True
     body = {name: value for name, value in node.items() if name != "ForEach"}
-    return uses_variable([key, body], {DEFAULT_VARIABLE}, budget)
+    return uses_variable([key, body], {DEFAULT_VARIABLE})
 
 
-def uses_variable(tree: Json, variables: Collection[str], budget: Budget) -> bool:
-    return any(name in variables for text in expressions_in(tree, budget) for name in heads(text))
+def uses_variable(tree: Json, variables: Collection[str]) -> bool:
+    return any(name in variables for text in expressions_in(tree) for name in heads(text))
 
 
-def expressions_in(tree: Json, budget: Budget) -> Iterator[str]:
+def expressions_in(tree: Json) -> Iterator[str]:
     """The text of each place in a tree where an expression, a reference or a condition's name could stand."""
     for _, node in walk(tree):
         if isinstance(node, str):
-            yield from (placeholder.text for placeholder in placeholders(tokenize(node, budget)))
+            yield from (placeholder.text for placeholder in placeholders(tokenize(node)))
         for key, value in node.items() if isinstance(node, dict) else ():
             name = value[0] if isinstance(value, list) and value else value
             if key in ("Ref", "Fn::GetAtt", "Condition", "Fn::If") and isinstance(name, str):
                 yield name
             if isinstance(key, str):
-                yield from [key] if key.endswith(CYCLE) else expressions_in(key, budget)
+                yield from [key] if key.endswith(CYCLE) else expressions_in(key)
 
 
-def written_loops(template: Json, macro_name: str, budget: Budget) -> Iterator[tuple[Path, Json]]:
+def written_loops(template: Json, macro_name: str) -> Iterator[tuple[Path, Json]]:
     """The path and value of each key that makes a loop in the sections that are expanded, nested levels apart."""
     for name in LOOPED_SECTIONS:
         for key, entry in section(template, name).items():
@@ -101,17 +100,17 @@ def written_loops(template: Json, macro_name: str, budget: Budget) -> Iterator[t
                 continue
             for steps in own + loop_keywords(name, entry):
                 yield (name, key, *steps), loop_value(entry, steps)
-            for path, node in inner_loops(entry, (name, key), budget):
+            for path, node in inner_loops(entry, (name, key)):
                 if len(path) > 3 and path[2:-1] != ("Properties",):
                     yield path, node
     if macro_name not in (COUNT, EXPLODE):
-        yield from inner_loops(template.get("Globals"), ("Globals",), budget)
+        yield from inner_loops(template.get("Globals"), ("Globals",))
 
 
-def inner_loops(tree: Json, start: Path, budget: Budget) -> Iterator[tuple[Path, Json]]:
+def inner_loops(tree: Json, start: Path) -> Iterator[tuple[Path, Json]]:
     """The path and value of each `ForEach` in a tree that reads as a loop, nested levels apart."""
     for path, node in walk(tree, start):
-        if path[-1:] != ("ForEach",) and is_inner_loop(node, path[-1] if path else None, budget):
+        if path[-1:] != ("ForEach",) and is_inner_loop(node, path[-1] if path else None):
             yield (*path, "ForEach"), node["ForEach"]
 
 
