@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from .core.diagnostics import Diagnostic, ExpansionError
-from .core.limits import DEFAULT_LIMITS, Budget, Limits
-from .core.values import Json, plain
+from .core.limits import DEFAULT_LIMITS, Limits, too_deep
+from .core.values import Json, as_builtin
 from .engine.expansion import apply_macros
 from .engine.pins import with_rule
 
@@ -29,9 +29,9 @@ def expand(
     values = {**(parameters or {}), **({"AWS::Region": region} if region else {})}
     values |= {"AWS::AccountId": account_id} if account_id else {}
     try:
-        template, values = plain(template), plain(values)
+        template, values = as_builtin(template), as_builtin(values)
     except RecursionError:
-        fault = Budget(limits).too_deep()
+        fault = too_deep(limits.depth)
         raise ExpansionError([Diagnostic((), fault.cause, fault.fix)]) from None
     expansion = apply_macros(template, values, macro_name=macro_name, limits=limits)
     result: dict[str, Json] = expansion.template

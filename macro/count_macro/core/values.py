@@ -143,20 +143,22 @@ def with_text_keys(mapping: dict[Any, Json]) -> dict[str, Json]:
     return {key if isinstance(key, str) else scalar_text(key): value for key, value in mapping.items()}
 
 
-def plain(value: Json) -> Json:
+def as_builtin(value: Json) -> Json:
     """The value in Python's own types, which are all that the engine knows. What is plain already is shared."""
     if isinstance(value, Mapping):
-        pairs = {plain(key): plain(child) for key, child in value.items()}
+        pairs = {as_builtin(key): as_builtin(child) for key, child in value.items()}
         is_same = type(value) is dict and all(map(is_, [*pairs, *pairs.values()], [*value, *value.values()]))
         return value if is_same else pairs
     if isinstance(value, list | tuple):
-        items = [plain(item) for item in value]
+        items = [as_builtin(item) for item in value]
         return value if type(value) is list and all(map(is_, items, value)) else items
     if type(value) in (str, int, float, bool):
         return value
     if isinstance(value, str):
         return "".join(value)  # An enum's `str` would be its name.
-    return int(value) if isinstance(value, int) else float(value) if isinstance(value, float) else value
+    if isinstance(value, int):
+        return int(value)
+    return float(value) if isinstance(value, float) else value
 
 
 def byte_length(text: str) -> int:

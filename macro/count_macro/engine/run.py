@@ -6,8 +6,8 @@ from functools import cached_property, partial
 
 from ..core.diagnostics import ExpansionError, Fault, Overrun, Report, Unknown, show
 from ..core.evaluator import Evaluator
-from ..core.lazy import Lazy, Trail
-from ..core.limits import Budget, Limits
+from ..core.lazy import Lazy
+from ..core.limits import Budget, Limits, too_deep
 from ..core.parameters import HowToGive, Parameters, give_it
 from ..core.templates import is_resource, is_sam
 from ..core.values import OMITTED, Json, Spread, json_size, standalone
@@ -44,10 +44,11 @@ class Run:
         self.fragment = fragment = Fragment(tree, self.budget)
         # A snippet cannot tell which parameters are secret.
         self.report = Report(fragment.spells_out if fragment.is_snippet else None)
-        self.trail = Trail(self.budget)
+        self.limits = limits
         self.trace = Trace(tree) if trace else None
         self.parameters = Parameters(fragment.declarations(values, declared), values, how_to_give)
-        self.evaluator = Evaluator(self.parameters, fragment.section("Mappings"), self, self.trail)
+        self.evaluator = Evaluator(self.parameters, fragment.section("Mappings"), self, self.budget)
+        self.trail = self.evaluator.trail
         self.conditions = self._section("Conditions", (), None)
         self.resources = self._section("Resources", self.parameters.declarations, limits.resources)
         outputs = self._section("Outputs", (), limits.outputs)
@@ -91,7 +92,7 @@ class Run:
     @cached_property
     def liked(self) -> frozenset[str]:
         """The loops that another is `Like`."""
-        loops = written_loops(self.fragment.template, self._macro_name, self.budget)
+        loops = written_loops(self.fragment.template, self._macro_name)
         return frozenset(name for path, node in loops if path[-1] == "ForEach" for name in models(node))
 
     def compile(self, node: Json, site: Site) -> Render | None:
@@ -134,7 +135,7 @@ class Run:
         except Fault as fault:
             self.report.add(fault, path)
         except RecursionError:
-            self.report.add(self.budget.too_deep(), path)
+            self.report.add(too_deep(self.limits.depth), path)
 
     def _plan(self) -> None:
         for section in filter(lambda section: section.entries, self.sections.values()):
