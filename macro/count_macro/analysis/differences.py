@@ -9,7 +9,7 @@ from ..core.diagnostics import Path
 from ..core.templates import rewrite
 from ..core.values import Json
 from .schemas import Pointer
-from .symbols import Reference, Symbol, joined, references_in, unknown
+from .symbols import Reference, Symbol, joined, parts_of, unknown
 
 # True if the update changes a reference's value, False if it does not, None if it may.
 Moves = Callable[[Reference], bool | None]
@@ -18,7 +18,10 @@ _LATEST_SSM = re.compile(r"\{\{resolve:ssm:(?![^}]*:[0-9]+\}\})")
 
 
 class Difference(NamedTuple):
-    """`through` names the resources whose change causes it, where the two values are written alike."""
+    """A place where a value changes or, unless `sure`, may change.
+
+    Where the two values are written alike, `through` names the resources whose change causes it.
+    """
 
     path: Path
     old: Json
@@ -37,14 +40,25 @@ def differences(old: Json, new: Json, moves: Moves, live: bool, path: Path = ())
             yield from differences(old_item, new_item, moves, live, (*path, index))
     elif old != new:
         yield Difference(path, old, new, _surely_differ(old, new))
-    elif isinstance(new, Symbol) and (moved := [found for found in new.references if moves(found) is not False]):
-        sure = new.exact and any(map(moves, moved))
-        yield Difference(path, old, new, sure, tuple(sorted({found.resource for found in moved})))
-    elif reads_latest_ssm(new):
-        names = sorted({found.resource for found in references_in(new)})
-        written = tuple(name for name in names if moves(Reference(name, "Value")) is not False)
+    else:
+        yield from _indirect_difference(new, moves, live, path)
+
+
+def _indirect_difference(value: Json, moves: Moves, live: bool, path: Path) -> Iterator[Difference]:
+    """A value that is written alike on both sides still changes with what it reads."""
+    references = value.references if isinstance(value, Symbol) else frozenset()
+    moved = [found for found in references if moves(found) is not False]
+    if moved:
+        sure = value.exact and any(map(moves, moved))
+        yield Difference(path, value, value, sure, _resources(moved))
+    elif reads_latest_ssm(value):
+        written = [found for found in references if moves(Reference(found.resource, "Value")) is not False]
         if live or written:
-            yield Difference(path, old, new, False, written)
+            yield Difference(path, value, value, False, _resources(written))
+
+
+def _resources(references: list[Reference]) -> tuple[str, ...]:
+    return tuple(sorted({found.resource for found in references}))
 
 
 def differing_paths(old: Json, new: Json) -> list[Path]:
@@ -53,19 +67,19 @@ def differing_paths(old: Json, new: Json) -> list[Path]:
     return [found.path for found in differences(old, new, lambda _: False, live=False)]
 
 
-def is_deployed_as(new: Json, old: Json, values: Mapping[Symbol, Json]) -> bool:
+def is_deployed_as(new: Json, old: Json, values: Mapping[Json, Json]) -> bool:
     """Whether `old`, from a stack, is `new` with `?` in it, or with the `values` that a transform has written in."""
     if isinstance(new, Symbol):
-        spelt = values.get(new) or joined(
-            values.get(part, part) if isinstance(part, Symbol) else part for part in new.parts or [new]
-        )
+        spelt = values.get(new) or joined(values.get(part, part) for part in parts_of(new))
         if spelt != new and is_deployed_as(spelt, old, {}):
             return True
         if isinstance(old, Symbol) and old.parts:
             return is_deployed_as(list(new.parts), list(old.parts), values)
     if isinstance(new, list) and isinstance(old, list) and len(new) == len(old):
         return all(is_deployed_as(*pair, values) for pair in zip(new, old, strict=True))
-    return could_be(old, new) if isinstance(old, str) and isinstance(new, str) else bool(old == new)
+    if isinstance(old, str) and isinstance(new, str):
+        return could_be(old, new)
+    return bool(old == new)
 
 
 def reads_latest_ssm(value: Json) -> bool:
@@ -80,13 +94,13 @@ def part_at(value: Json, pointer: Pointer) -> Json:
     if isinstance(value, dict):
         return part_at(value.get(pointer[0]), pointer[1:])
     if isinstance(value, list):
-        return [part for item in value if (part := part_at(item, pointer)) is not None] or None
+        parts = [part_at(item, pointer) for item in value]
+        return [part for part in parts if part is not None] or None
     return None if value is None else unknown(value, list(pointer))
 
 
 def _literal(value: Json) -> str:
-    parts = value.parts if isinstance(value, Symbol) else [value]
-    return "".join(part for part in parts if isinstance(part, str))
+    return "".join(part for part in parts_of(value) if isinstance(part, str))
 
 
 def _is_packaged(value: Json) -> bool:
@@ -95,15 +109,22 @@ def _is_packaged(value: Json) -> bool:
 
 
 def _surely_differ(old: Json, new: Json) -> bool:
+    """Whether two values that are not written alike cannot come to the same."""
+    one_is_absent = old is None or new is None
     if "{{resolve:" in _literal(old) + _literal(new):
-        return old is None or new is None
+        return one_is_absent
     if _is_packaged(old) and isinstance(new, str) and "://" not in new:
         return False
-    symbols = [value for value in (old, new) if isinstance(value, Symbol)]
-    if len(symbols) < 2:
-        return not symbols or (symbols[0].exact and (old is None or new is None))
-    old_unknowns, new_unknowns = ([part for part in s.parts or [s] if isinstance(part, Symbol)] for s in symbols)
-    if old_unknowns == new_unknowns:
-        return True
-    ids = all(not found.attribute for symbol in symbols for found in symbol.references)
-    return ids and all(part.exact for part in old_unknowns + new_unknowns)
+    if isinstance(old, Symbol) and isinstance(new, Symbol):
+        return _unknowns(old) == _unknowns(new) or (_has_only_refs(old) and _has_only_refs(new))
+    symbol = old if isinstance(old, Symbol) else new
+    return not isinstance(symbol, Symbol) or (symbol.exact and one_is_absent)
+
+
+def _unknowns(text: Symbol) -> list[Symbol]:
+    return [part for part in parts_of(text) if isinstance(part, Symbol)]
+
+
+def _has_only_refs(text: Symbol) -> bool:
+    """Whether all that is unknown in a text is the `Ref` of resources, which no two of them share."""
+    return all(part.exact for part in _unknowns(text)) and not any(found.attribute for found in text.references)

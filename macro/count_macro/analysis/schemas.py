@@ -1,88 +1,15 @@
 """What cfn-lint's schemas say about a resource type."""
 
 import re
+import tomllib
 from collections.abc import Set
 from functools import cache
+from importlib.resources import files
 from typing import NamedTuple
 
 Pointer = tuple[str, ...]
 
 NESTED_STACK = "AWS::CloudFormation::Stack"
-# By service, the types that hold data and that cfn-lint does not list as stateful.
-_MORE_WITH_DATA = {
-    "ACMPCA": "CertificateAuthority",
-    "AmazonMQ": "Broker",
-    "APS": "Workspace",
-    "Backup": "LogicallyAirGappedBackupVault",
-    "Bedrock": "KnowledgeBase",
-    "BedrockAgentCore": "Memory",
-    "Cases": "Domain",
-    "Cassandra": "Keyspace Table",
-    "CloudFront": "KeyValueStore",
-    "CloudHSM": "Cluster",
-    "CloudTrail": "EventDataStore",
-    "CodeArtifact": "Domain Repository",
-    "CodeCommit": "Repository",
-    "Cognito": "IdentityPool",
-    "Connect": "DataTable Instance",
-    "CustomerProfiles": "Domain",
-    "DataZone": "Domain",
-    "DAX": "Cluster",
-    "Detective": "Graph",
-    "DirectoryService": "MicrosoftAD SimpleAD",
-    "DocDBElastic": "Cluster ClusterSnapshot",
-    "DSQL": "Cluster",
-    "EC2": "Instance Snapshot",
-    "ECR": "PublicRepository Repository",
-    "EKS": "Cluster",
-    "ElastiCache": "ServerlessCache ServerlessCacheSnapshot Snapshot",
-    "EMR": "WALWorkspace",
-    "Events": "Archive",
-    "FSx": "Backup FileCache Snapshot StorageVirtualMachine Volume",
-    "Glue": "Database Registry Schema Table",
-    "Grafana": "Workspace",
-    "HealthImaging": "Datastore",
-    "HealthLake": "FHIRDatastore",
-    "IoTAnalytics": "Datastore",
-    "Kendra": "Index",
-    "Kinesis": "Queue",
-    "KinesisFirehose": "DeliveryStream",
-    "KinesisVideo": "Stream",
-    "KMS": "ReplicaKey",
-    "Lightsail": "Bucket Database DatabaseSnapshot Disk DiskSnapshot Instance InstanceSnapshot",
-    "Location": "GeofenceCollection Tracker",
-    "Logs": "LogStream",
-    "MediaStore": "Container",
-    "MemoryDB": "Cluster MultiRegionCluster Snapshot",
-    "MSK": "Cluster ServerlessCluster Topic",
-    "MWAA": "Environment",
-    "NeptuneGraph": "Graph GraphSnapshot",
-    "ODB": "AutonomousDatabase AutonomousDatabaseBackup CloudAutonomousVmCluster CloudVmCluster",
-    "Omics": "AnnotationStore ReferenceStore SequenceStore VariantStore",
-    "OpenSearchServerless": "Collection CollectionIndex Index",
-    "PaymentCryptography": "Key",
-    "QBusiness": "Index",
-    "RDS": "ClusterSnapshot DBSnapshot",
-    "Redshift": "Snapshot",
-    "RedshiftServerless": "Namespace Snapshot",
-    "Rekognition": "Collection",
-    "Route53": "HostedZone",
-    "S3Express": "DirectoryBucket",
-    "S3Files": "FileSystem",
-    "S3Outposts": "Bucket",
-    "S3Tables": "Namespace Table TableBucket",
-    "S3Vectors": "Index VectorBucket",
-    "SageMaker": "Domain FeatureGroup MlflowTrackingServer NotebookInstance Space",
-    "SecurityLake": "DataLake",
-    "SES": "ContactList MailManagerArchive",
-    "StorageGateway": "Tape Volume",
-    "Timestream": "Database InfluxDBBackup InfluxDBCluster InfluxDBInstance Table",
-    "VerifiedPermissions": "PolicyStore",
-    "VoiceID": "Domain",
-    "Wisdom": "KnowledgeBase",
-    "WorkSpaces": "Workspace",
-    "WorkspacesInstances": "Volume WorkspaceInstance",
-}
 _IDENTITY = re.compile(r"(Arn|ARN|Id|ID|Name|Url|URL|Uri|Endpoint|Address|Port|PrivateIp)$")
 _MOVING = re.compile(r"Version|Revision|Latest|Current|Stream|Public|Secret|Task|Definition|Outputs")
 # The only properties whose update can change an attribute, where its name does not tell.
@@ -117,7 +44,10 @@ _SCOPE_ENDINGS = ("Id", "Identifier", "Arn", "ARN", "Name", "Scope", "Namespace"
 
 
 class Schema(NamedTuple):
-    """`doubt` says why no change to the type can be judged; it is empty if the other fields can be trusted."""
+    """How a type is updated: which properties always replace it, which sometimes do, and which identify it.
+
+    `doubt` says why no change to the type can be judged. It is empty if the other fields can be trusted.
+    """
 
     doubt: str = ""
     properties: frozenset[str] = frozenset()
@@ -136,21 +66,27 @@ def schema_of(kind: str, region: str | None) -> Schema:
         return Schema("the custom resource's provider decides")
     if kind == NESTED_STACK:
         return Schema("the resources inside a nested stack are not compared")
+    if region not in REGIONS:
+        region = "us-east-1"
     try:
-        found = PROVIDER_SCHEMA_MANAGER.get_resource_schema(region if region in REGIONS else "us-east-1", kind).schema
+        found = PROVIDER_SCHEMA_MANAGER.get_resource_schema(region, kind).schema
     except ResourceNotFoundError:
         return Schema("cfn-lint has no schema for this type")
-    create_only, conditional, identifiers = (
-        tuple(tuple(step for step in pointer.split("/")[2:] if step != "*") for pointer in found.get(key, ()))
-        for key in ("createOnlyProperties", "conditionalCreateOnlyProperties", "primaryIdentifier")
-    )
     properties = frozenset(found.get("properties", ()))
+    create_only = _pointers(found.get("createOnlyProperties", []))
+    conditional = _pointers(found.get("conditionalCreateOnlyProperties", []))
     if "handlers" not in found and not create_only:
         return Schema("the schema does not say how this type is updated")
     if "handlers" in found and "update" not in found["handlers"]:
         conditional = tuple((name,) for name in properties)
+    identifiers = frozenset(pointer[0] for pointer in _pointers(found.get("primaryIdentifier", [])))
     tags = found.get("tagging", {}).get("tagProperty", "Tags").removeprefix("/properties/")
-    return Schema("", properties, create_only, conditional, frozenset(pointer[0] for pointer in identifiers), tags)
+    return Schema("", properties, create_only, conditional, identifiers, tags)
+
+
+def _pointers(written: list[str]) -> tuple[Pointer, ...]:
+    """`/properties/Disks/*/Size` becomes `("Disks", "Size")`."""
+    return tuple(tuple(step for step in text.split("/")[2:] if step != "*") for text in written)
 
 
 def holds_data(kind: str) -> bool:
@@ -162,8 +98,10 @@ def _types_with_data() -> frozenset[str]:
     from cfnlint.data import AdditionalSpecs
     from cfnlint.helpers import load_resource
 
-    more = (f"AWS::{service}::{name}" for service, names in _MORE_WITH_DATA.items() for name in names.split())
-    return frozenset(more).union(load_resource(AdditionalSpecs, "StatefulResources.json")["ResourceTypes"])
+    stateful = load_resource(AdditionalSpecs, "StatefulResources.json")["ResourceTypes"]
+    by_service = tomllib.loads(files(__package__).joinpath("types_with_data.toml").read_text("utf-8"))
+    more = [f"AWS::{service}::{name}" for service, names in by_service.items() for name in names]
+    return frozenset([*stateful, *more])
 
 
 def outlasts_update(kind: str, schema: Schema, attribute: str, edited: Set[str]) -> bool:
@@ -173,15 +111,20 @@ def outlasts_update(kind: str, schema: Schema, attribute: str, edited: Set[str])
     """
     if not edited:
         return True
+    only_tags = edited == {schema.tags}
+    if not attribute and kind == "AWS::Batch::JobDefinition":  # Its Ref ends in a revision.
+        return only_tags
     if not attribute:
-        return not edited & schema.identifiers and (kind != "AWS::Batch::JobDefinition" or edited == {schema.tags})
+        return edited.isdisjoint(schema.identifiers)
     if (kind, attribute) in _MOVED_BY:
         return edited.isdisjoint(_MOVED_BY[kind, attribute])
     if not edited.isdisjoint(attribute.split(".")):
         return False
-    if edited == {schema.tags} and not _COUNTS_UPDATES.search(attribute):
+    if only_tags and not _COUNTS_UPDATES.search(attribute):
         return True
-    return (attribute,) in schema.create_only or bool(_IDENTITY.search(attribute) and not _MOVING.search(attribute))
+    if (attribute,) in schema.create_only:
+        return True
+    return bool(_IDENTITY.search(attribute)) and not _MOVING.search(attribute)
 
 
 @cache

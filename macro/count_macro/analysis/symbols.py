@@ -11,7 +11,7 @@ from ..core.values import Json
 
 
 class Reference(NamedTuple):
-    """`attribute` is empty for a `Ref`."""
+    """A value that a resource gives: one of its attributes or, where `attribute` is empty, its `Ref`."""
 
     resource: str
     attribute: str
@@ -41,12 +41,17 @@ def reference(resource: str, attribute: str = "") -> Symbol:
     return Symbol(f"{resource}.{attribute}", frozenset([Reference(resource, attribute)]), exact=True)
 
 
+def parts_of(value: Json) -> tuple[Json, ...]:
+    """The known and unknown parts of a text. Any other value is its own only part."""
+    return value.parts if isinstance(value, Symbol) and value.parts else (value,)
+
+
 def joined(pieces: Iterable[Json]) -> str | Symbol:
     """The pieces as one text, in a form that is the same for `Fn::Sub`, `Fn::Join` and plain text."""
     parts: list[str | Symbol] = []
     for piece in pieces:
         text = piece if isinstance(piece, str | Symbol) else unknown(piece)
-        for part in text.parts if isinstance(text, Symbol) and text.parts else [text]:
+        for part in parts_of(text):
             if isinstance(part, str) and parts and isinstance(parts[-1], str):
                 parts[-1] += part
             elif part:
@@ -61,7 +66,7 @@ def joined(pieces: Iterable[Json]) -> str | Symbol:
 def split(delimiter: str, text: Symbol, *, strip: bool = False) -> Json:
     """The members of a text, if all that is unknown in it are IDs, which hold no comma. Otherwise a symbol."""
     members: list[list[str | Symbol]] = [[]]
-    for part in text.parts or [text]:
+    for part in parts_of(text):
         if isinstance(part, str):
             first, *others = part.split(delimiter)
             members[-1].append(first)
@@ -70,16 +75,20 @@ def split(delimiter: str, text: Symbol, *, strip: bool = False) -> Json:
             members[-1].append(part)
         else:
             return unknown("Fn::Split", [delimiter, text])
-    for member in members if strip else ():
-        member[0] = member[0].lstrip() if isinstance(member[0], str) else member[0]
-        member[-1] = member[-1].rstrip() if isinstance(member[-1], str) else member[-1]
-    return list(map(joined, members))
+    if strip:
+        for member in members:
+            if isinstance(member[0], str):
+                member[0] = member[0].lstrip()
+            if isinstance(member[-1], str):
+                member[-1] = member[-1].rstrip()
+    return [joined(member) for member in members]
 
 
 def is_id(value: Symbol) -> bool:
     """Whether it is just a resource's `Ref`, ARN or ID."""
-    names = [found.attribute for found in value.references]
-    return value.exact and not value.parts and all(name == "" or name.endswith(("Arn", "Id")) for name in names)
+    if not value.exact or value.parts:
+        return False
+    return all(found.attribute == "" or found.attribute.endswith(("Arn", "Id")) for found in value.references)
 
 
 def references_in(value: Json) -> frozenset[Reference]:

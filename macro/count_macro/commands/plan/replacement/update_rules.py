@@ -21,7 +21,7 @@ Differ = Callable[[Json, Json], list[Difference]]
 
 @dataclass(frozen=True)
 class Rule:
-    """A change to one of the `properties` has the `effect` if the condition holds. A path is written with dots.
+    """One row: a change to one of the `properties` has the `effect` if the condition holds. Paths have dots.
 
     `effect` is "replaces", "may replace", "fails" or "in place". The condition is all of:
 
@@ -114,16 +114,15 @@ class Update:
                 return _lowered(old, new)
             case "item unnamed":
                 return _by_name(new, rule.key) is None
-            case "item added":
-                return items.added > 0 if (items := self._items(rule, old, new)) else None
-            case "item removed":
-                return items.removed > 0 if (items := self._items(rule, old, new)) else None
-            case "item edited":
-                return items.edited if (items := self._items(rule, old, new)) else None
             case "several items":  # Added or removed, in all of the rule's properties together.
                 lists = [self._items(rule, *self._values(rule, path)) for path in rule.properties]
-                return None if None in lists else sum(items.added + items.removed for items in lists if items) > 1
-        raise ValueError(f"update_rules.toml has no kind of change called {kind}")
+                if None in lists:
+                    return None
+                return sum(items.added + items.removed for items in lists if items) > 1
+        items = self._items(rule, old, new)
+        if items is None:
+            return None
+        return {"item added": items.added > 0, "item removed": items.removed > 0, "item edited": items.edited}[kind]
 
     def _changed(self, old: Json, new: Json) -> bool | None:
         return _any(found.sure or None for found in self.differ(old, new))
@@ -135,9 +134,13 @@ class Update:
         before, after = _by_name(old, rule.key), _by_name(new, rule.key)
         if before is None or after is None:
             return None
-        added, removed, kept = after.keys() - before, before.keys() - after, before.keys() & after
-        if (added and removed and not all(map(_is_known, added | removed))) or self.differ(list(kept), list(kept)):
-            return None
+        added = after.keys() - before
+        removed = before.keys() - after
+        kept = list(before.keys() & after)
+        if added and removed and not all(map(_is_known, added | removed)):
+            return None  # An unknown name may be the same as another.
+        if self.differ(kept, kept):
+            return None  # A name changes with a resource that it reads.
         pointers: list[Pointer] = [(name,) for name in rule.fields] or [()]
         edits = (self._changed(part_at(before[name], at), part_at(after[name], at)) for name in kept for at in pointers)
         return _Items(len(added), len(removed), _any(edits))
@@ -169,7 +172,9 @@ def _among(value: Json, choices: Sequence[str]) -> bool | None:
         return "" in choices
     if _is_known(value):
         return value.lower() in map(str.lower, choices)
-    return None if any(choices) else _not(is_set)
+    if any(choices):
+        return None
+    return _not(is_set)
 
 
 def _is_known(value: Json) -> bool:
@@ -189,7 +194,9 @@ def _not(answer: bool | None) -> bool | None:
 
 def _any(answers: Iterable[bool | None]) -> bool | None:
     found = set(answers)
-    return True if True in found else None if None in found else False
+    if True in found:
+        return True
+    return None if None in found else False
 
 
 def _all(answers: Iterable[bool | None]) -> bool | None:
