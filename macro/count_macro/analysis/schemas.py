@@ -22,25 +22,6 @@ _MOVED_BY: dict[tuple[str, str], tuple[str, ...]] = {
     ("AWS::SSM::Parameter", "Value"): ("Value", "Type", "DataType"),
 }
 _COUNTS_UPDATES = re.compile(r"Version|Revision|Tag|Time|Date|Updated|Modified")
-# A name, then the properties that give its scope, where the schema does not tell. Nothing: names may repeat.
-_NAMES: dict[str, tuple[str, ...]] = {
-    "AWS::CodeBuild::Project": ("Name",),
-    "AWS::EC2::LaunchTemplate": ("LaunchTemplateName",),
-    "AWS::EC2::SecurityGroup": ("GroupName", "VpcId"),
-    "AWS::ECS::Service": ("ServiceName", "Cluster"),
-    "AWS::ElasticLoadBalancingV2::LoadBalancer": ("Name",),
-    "AWS::ElasticLoadBalancingV2::TargetGroup": ("Name",),
-    "AWS::Events::Rule": ("Name", "EventBusName"),
-    "AWS::IAM::ManagedPolicy": ("ManagedPolicyName",),
-    "AWS::Lambda::LayerVersion": (),
-    "AWS::Route53::HostedZone": (),
-    "AWS::Route53::RecordSet": ("Name", "Type", "SetIdentifier", "HostedZoneId", "HostedZoneName"),
-    "AWS::SecretsManager::Secret": ("Name",),
-    "AWS::Serverless::Function": ("FunctionName",),
-    "AWS::Serverless::SimpleTable": ("TableName",),
-    "AWS::Serverless::StateMachine": ("Name",),
-}
-_SCOPE_ENDINGS = ("Id", "Identifier", "Arn", "ARN", "Name", "Scope", "Namespace")
 
 
 class Schema(NamedTuple):
@@ -125,26 +106,3 @@ def outlasts_update(kind: str, schema: Schema, attribute: str, edited: Set[str])
     if (attribute,) in schema.create_only:
         return True
     return bool(_IDENTITY.search(attribute)) and not _MOVING.search(attribute)
-
-
-@cache
-def naming_fields(resource_type: str, region: str) -> tuple[str, ...]:
-    """The property that names such a resource, then those within which the name must be unique."""
-    from cfnlint.schema import PROVIDER_SCHEMA_MANAGER, ResourceNotFoundError
-
-    if resource_type in _NAMES:
-        return _NAMES[resource_type]
-    try:
-        schema = PROVIDER_SCHEMA_MANAGER.get_resource_schema(region, resource_type).schema
-    except ResourceNotFoundError:
-        return ()
-    identifier, fixed, generated = (
-        [pointer.removeprefix("/properties/") for pointer in schema.get(key, ())]
-        for key in ("primaryIdentifier", "createOnlyProperties", "readOnlyProperties")
-    )
-    own_names = (f"{resource_type.rpartition('::')[2]}Name", "Name")
-    if identifier and not any(field in generated or "/" in field for field in identifier):
-        names = [field for field in identifier if field in own_names] or identifier[-1:]
-        return (names[0], *(field for field in identifier if field != names[0]))
-    name = next((field for field in own_names if field in fixed), None)
-    return (name, *(field for field in fixed if field != name and field.endswith(_SCOPE_ENDINGS))) if name else ()

@@ -1,6 +1,8 @@
 """Each row of the rules' table names real properties and has its effect, and everyday changes stay harmless."""
 
 import re
+import tomllib
+from importlib.resources import files
 from pathlib import Path
 
 import pytest
@@ -106,13 +108,15 @@ def test_a_rule_has_its_effect_and_gives_its_reason(rule, kind, path):
 
 
 def test_the_docs_name_every_source():
-    page = (Path(__file__).parents[2] / "docs" / "replacements.md").read_text("utf-8")
+    page = (Path(__file__).parents[3] / "docs" / "contributing" / "update-rules.md").read_text("utf-8")
     assert all(rule.sources for rule in all_rules())
     assert {name for rule in all_rules() for name in rule.sources} == set(re.findall(r"(?m)^\| `([a-z]+)` \|", page))
 
 
 def test_every_type_that_holds_data_exists():
-    types = {f"AWS::{service}::{name}" for service, names in schemas._MORE_WITH_DATA.items() for name in names.split()}
+    by_service = tomllib.loads(files("count_macro.analysis").joinpath("types_with_data.toml").read_text("utf-8"))
+    types = {f"AWS::{service}::{name}" for service, names in by_service.items() for name in names}
+    assert all(map(schemas.holds_data, types))
     regions = ("us-east-1", "us-west-2")
     assert not types.difference(*(PROVIDER_SCHEMA_MANAGER.get_resource_types(region) for region in regions))
 

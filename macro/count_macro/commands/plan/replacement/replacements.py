@@ -1,6 +1,6 @@
 """Whether a change to one resource replaces it, by cfn-lint's schema and by the rules that the schemas lack."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ....analysis.differences import Difference, part_at
@@ -9,10 +9,11 @@ from .side import Entry
 from .update_rules import Differ, Rule, Update, pointer_to, rules_of
 
 ATTRIBUTES = ("CreationPolicy", "DeletionPolicy", "DependsOn", "Metadata", "UpdatePolicy", "UpdateReplacePolicy")
+_GRAVEST_FIRST = (True, None, False)
 
 
 class Verdict(NamedTuple):
-    """`replaces` is None if the difference may replace the resource, or would make the update fail.
+    """What one difference does to its resource. `replaces` is None if it may replace it, or would fail the update.
 
     `reason` is a clause that holds no value of the template. `refused` is true if the update is certain to fail.
     """
@@ -34,25 +35,25 @@ def judge_update(old: Entry, new: Entry, differ: Differ, region: str | None) -> 
 
 
 def _judge(kind: str, region: str | None, update: Update, found: Difference) -> Verdict:
-    schema, steps = schema_of(kind, region), _steps(found)
+    schema = schema_of(kind, region)
+    steps = _steps(found)
     if kind == NESTED_STACK and steps[:1] == (schema.tags,):
         return Verdict(found, False)
     if schema.doubt or not steps:
         return Verdict(found, None, schema.doubt or "its properties are not known")
-
-    def parts(pointers: list[Pointer] | tuple[Pointer, ...]) -> list[Difference]:
-        return [part for pointer in pointers for part in _parts_at(pointer, found, update.differ)]
-
-    fixed = parts(schema.create_only)
+    fixed = list(_parts_at(schema.create_only, found, update.differ))
     if any(part.sure for part in fixed):
         return Verdict(found, True)
     rules = [(rule, path) for rule in rules_of(kind) for path in rule.properties if _concerns(rule, path, steps)]
-    if ruled := [_verdict(found, rule, met) for rule, path in rules if (met := update.meets(rule, path)) is not False]:
-        return min(ruled, key=lambda verdict: (True, None, False).index(verdict.replaces))
+    answers = [(rule, update.meets(rule, path)) for rule, path in rules]
+    ruled = [_verdict(found, rule, met) for rule, met in answers if met is not False]
+    if ruled:
+        return min(ruled, key=lambda verdict: _GRAVEST_FIRST.index(verdict.replaces))
     if fixed:
         return Verdict(found, None, "any change to it replaces")
     settled = [pointer_to(path) for rule, path in rules if rule.settles]
-    if parts([pointer for pointer in schema.conditional if not any(pointer[: len(at)] == at for at in settled)]):
+    unsettled = [pointer for pointer in schema.conditional if not any(pointer[: len(at)] == at for at in settled)]
+    if any(_parts_at(unsettled, found, update.differ)):
         return Verdict(found, None, "some changes to it replace")
     if steps[0] not in schema.properties:
         return Verdict(found, None, "cfn-lint's schema does not have it")
@@ -64,7 +65,9 @@ def _verdict(found: Difference, rule: Rule, met: bool | None) -> Verdict:
         return Verdict(found, False)
     if rule.effect == "fails":
         return Verdict(found, None, f"the update {'would' if met else 'may'} fail: {rule.reason}", bool(met))
-    return Verdict(found, True if met and rule.effect == "replaces" else None, rule.reason)
+    if rule.effect == "replaces" and met:
+        return Verdict(found, True, rule.reason)
+    return Verdict(found, None, rule.reason)
 
 
 def _concerns(rule: Rule, path: str, steps: Pointer) -> bool:
@@ -74,12 +77,13 @@ def _concerns(rule: Rule, path: str, steps: Pointer) -> bool:
     return any(_overlap(pointer, steps) for pointer in watched)
 
 
-def _parts_at(pointer: Pointer, found: Difference, differ: Differ) -> Iterator[Difference]:
-    """The parts of a difference that lie at or under a pointer."""
+def _parts_at(pointers: Iterable[Pointer], found: Difference, differ: Differ) -> Iterator[Difference]:
+    """The parts of a difference that lie at or under one of the pointers."""
     steps = _steps(found)
-    if _overlap(pointer, steps):
-        rest = pointer[len(steps) :]
-        yield from differ(part_at(found.old, rest), part_at(found.new, rest)) if rest else [found]
+    for pointer in pointers:
+        if _overlap(pointer, steps):
+            rest = pointer[len(steps) :]
+            yield from differ(part_at(found.old, rest), part_at(found.new, rest)) if rest else [found]
 
 
 def _steps(found: Difference) -> Pointer:
