@@ -2,7 +2,7 @@
 
 import copy
 
-from count_macro.commands.expand import relocate
+from count_macro.documents.relocation import relocate
 
 
 def test_relocation(tmp_path):
