@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 from count_macro.documents.reader import read_template
+from tests.support.rules import refusals
 
 QUEUES = """\
 Transform: CountMacro
@@ -23,7 +24,7 @@ Resources:
 
 
 def test_yaml_is_as_a_person_writes_it(cli):
-    assert cli.run("expand", "-", input=QUEUES).stdout == (
+    assert cli.run("expand", "-", "--no-pin-parameters", input=QUEUES).stdout == (
         "Parameters:\n  Size:\n    Type: Number\n    Default: 2\n\nResources:\n"
         "  Queue1:\n    Type: AWS::SQS::Queue\n    Properties:\n      QueueName: !Sub ${AWS::StackName}-1\n\n"
         "  Queue2:\n    Type: AWS::SQS::Queue\n    Properties:\n      QueueName: !Sub ${AWS::StackName}-2\n"
@@ -140,7 +141,7 @@ def test_pinning_restricts_what_shaped_the_result(cli):
           D: {Type: AWS::SQS::Queue, ForEach: {Count: 1, Where: !Equals [!Ref AWS::Region, eu-west-1]}}
     """)
     values = ("-p", "Size=3", "-p", "Names=a, b", "-p", "Stored=s", "--region", "eu-west-1")
-    cli.run("expand", "t.yaml", *values, "--pin-parameters", "-o", "pinned.json")
+    cli.run("expand", "t.yaml", *values, "-o", "pinned.json")
     result = json.loads((cli.folder / "pinned.json").read_text())
     declared = result["Parameters"]
     assert [(p["Type"], p["Default"], p.get("AllowedValues")) for p in declared.values()] == [
@@ -150,13 +151,49 @@ def test_pinning_restricts_what_shaped_the_result(cli):
         ("String", "x", None),
     ]
     assert "AllowedPattern" not in declared["Stored"]
-    assert [entry["Assert"] for entry in result["Rules"]["PinnedByCountMacro"]["Assertions"]] == [
-        {"Fn::Contains": [{"Ref": "Names"}, "a"]},
-        {"Fn::Contains": [{"Ref": "Names"}, "b"]},
-        {"Fn::Equals": [{"Ref": "AWS::Region"}, "eu-west-1"]},
-    ]
+    used = {"Size": "3", "Names": ["a", " b"], "Stored": ["s"], "AWS::Region": "eu-west-1"}
+    assert refusals(result, used) == []
+    for name, other in {"Size": "4", "Names": ["a"], "Stored": ["t"], "AWS::Region": "us-east-1"}.items():
+        [refusal] = set(refusals(result, used | {name: other}))
+        assert name in refusal
     assert "was expanded for Size=3" in cli.run("expand", "pinned.json", "-p", "Size=4", code=1).stderr
-    assert {found["rule"] for found in cli.check("pinned.json", "--non-zero-exit-code", "error", code=0)} <= {"W2001"}
+    assert cli.check("pinned.json", code=0) == []
+
+
+def test_standard_output_is_pinned_too(cli):
+    cli.write(QUEUES)
+    assert cli.expand("-p", "Size=3")["Parameters"]["Size"]["AllowedValues"] == [3]
+
+
+@pytest.mark.parametrize("kind", ["List<Number>", "AWS::SSM::Parameter::Value<List<AWS::EC2::Subnet::Id>>"])
+def test_a_typed_list_cannot_be_pinned_and_expand_says_so(cli, kind):
+    loop = {"Type": "AWS::SQS::Queue", "ForEach": {"In": {"Ref": "Items"}}}
+    cli.write({"Transform": "CountMacro", "Parameters": {"Items": {"Type": kind}}, "Resources": {"Queue": loop}})
+    done = cli.run("expand", "t.yaml", "-p", "Items=80,443", "-o", "out.json")
+    result = json.loads((cli.folder / "out.json").read_text())
+    assert result["Parameters"]["Items"].keys() == {"Type", "Default"}
+    assert "Rules" not in result
+    assert "cannot be pinned" in done.stderr
+
+
+@pytest.mark.parametrize("output", ["out.json", "out.yaml"])
+def test_a_result_that_fits_only_without_indentation_is_written_compact(cli, output):
+    deep = ["é"] * 400
+    for _ in range(20):
+        deep = {"a": deep}
+    cli.write({"Transform": "CountMacro", "Resources": {"Thing": {"Type": "A::B::C", "Count": 60, "Metadata": deep}}})
+    cli.run("expand", "t.yaml", "-o", output)
+    assert (cli.folder / output).stat().st_size < 1_000_000
+    assert json.loads((cli.folder / output).read_text("utf-8"))["Resources"]["Thing60"]["Metadata"] == deep
+
+
+def test_a_result_that_its_new_paths_push_over_the_limit_is_refused(cli):
+    function = {"Type": "AWS::Serverless::Function", "Count": 400, "Properties": {"CodeUri": "src"}}
+    function["Metadata"] = {"Note": "x" * 2300}
+    cli.write({"Resources": {"Fn": function}}, f"{'f' * 200}/t.json")
+    cli.run("expand", f"{'f' * 200}/t.json")
+    assert "over CloudFormation's limit" in cli.run("expand", f"{'f' * 200}/t.json", "-o", "out.json", code=1).stderr
+    assert not (cli.folder / "out.json").exists()
 
 
 @pytest.mark.parametrize("arguments", [("--help",), ("expand", "t.yaml"), ("check", "--help")])

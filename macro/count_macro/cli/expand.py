@@ -14,7 +14,11 @@ from .output import format_option, print_findings
     "-o", "--output", metavar="FILE", type=FILE, default="-", help="Write here, with local paths made right for it."
 )
 @format_option("yaml", "json", default=None, help="Default: yaml, or json for -o FILE.json.")
-@click.option("--pin-parameters", is_flag=True, help="Restrict each parameter that shaped the result to its value.")
+@click.option(
+    "--pin-parameters/--no-pin-parameters",
+    default=True,
+    help="Make CloudFormation refuse other values of the parameters that shaped the result. Default: on.",
+)
 @input_options
 def expand(template: str, output: str, output_format: str | None, pin_parameters: bool, inputs: Inputs) -> None:
     """Print the template that CloudFormation would deploy.
@@ -24,7 +28,7 @@ def expand(template: str, output: str, output_format: str | None, pin_parameters
     \b
     Examples:
       count-macro expand template.yaml -p InstanceCount=3
-      count-macro expand template.yaml --pin-parameters -o build/template.yaml
+      count-macro expand template.yaml -o build/template.yaml
     """
     try:
         result = expand_file(template, inputs, output=output, output_format=output_format, pinned=pin_parameters)

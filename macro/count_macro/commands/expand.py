@@ -1,21 +1,21 @@
 """`count-macro expand`: the template that CloudFormation would deploy, as text."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from ..core.parameters import PSEUDO, is_ssm, value_type
-from ..core.templates import section
-from ..core.values import Json
+from ..core.limits import DEFAULT_LIMITS
+from ..core.parameters import value_type
+from ..core.values import Json, byte_length, encode
 from ..documents.relocation import relocate
 from ..documents.writer import names_folder, to_json, to_yaml, write_atomically
-from ..inputs.loader import Inputs
-from ..reporting.findings import Finding, UsageError, gathering
+from ..engine.pins import can_be_fixed, with_fixed_parameters, with_rule
+from ..inputs.loader import Expanded, Inputs
+from ..reporting.findings import Finding, InputError, UsageError, gathering
 from .check.rules import transform_faults
 
-_RULE = "PinnedByCountMacro"
-_NAME_CONSTRAINTS = ("AllowedPattern", "MinLength", "MaxLength")
+_MOST_BYTES = DEFAULT_LIMITS.template_bytes
 
 
 class OutputError(UsageError):
@@ -23,16 +23,20 @@ class OutputError(UsageError):
 
 
 class Written(NamedTuple):
+    """The expanded template's text, and what to tell about it."""
+
     text: str
     warnings: list[Finding]
 
 
 def expand_file(
-    path: str, inputs: Inputs, *, output: str = "-", output_format: str | None = None, pinned: bool = False
+    path: str, inputs: Inputs, *, output: str = "-", output_format: str | None = None, pinned: bool = True
 ) -> Written:
     """Unless `output` is `-`, the text is also written to that file, with local paths made right for it."""
     if names_folder(output):
         raise OutputError("It is a folder. Give a file's name.")
+    if output_format is None:
+        output_format = "json" if output.lower().endswith(".json") else "yaml"
     loaded = inputs.load(path)
     with gathering(loaded.warnings) as warnings:
         if output != "-":
@@ -40,56 +44,47 @@ def expand_file(
         expanded = loaded.expand()
         warnings += expanded.warnings
         warnings += (fault._replace(severity="warning") for fault in transform_faults(expanded, inputs.macro_name))
-        expansion = expanded.expansion
-        result = pin(expansion.template, expansion.values_used) if pinned else expansion.template
-        if output != "-" and (os.path.isfile(output) or not os.path.exists(output)):
+        result, used = expanded.expansion.template, expanded.expansion.values_used
+        if _is_file(output):
             result = relocate(result, os.path.dirname(path) if os.path.isfile(path) else "", os.path.dirname(output))
-        is_json = output_format == "json" if output_format else output.lower().endswith(".json")
-        text = to_json(result) if is_json else to_yaml(result)
+        if pinned:
+            result = with_rule(with_fixed_parameters(result, used), used, expanded.values, _MOST_BYTES)
+            warnings += _unpinned(expanded)
+        text = _text(result, output_format, expanded)
         if output != "-":
             write_atomically(output, text)
     return Written(text, warnings)
 
 
+def _is_file(output: str) -> bool:
+    """Standard output, a pipe and a device have no folder that paths could start from."""
+    return output != "-" and (os.path.isfile(output) or not os.path.exists(output))
+
+
 def _refuse_overwriting(output: str, inputs: list[str]) -> None:
+    target = os.path.realpath(output)
     for path in inputs:
         with suppress(OSError):  # A file that does not exist is not overwritten.
             read = os.fstat(0) if path == "-" else os.stat(path.removeprefix("file://"))
-            if os.path.samestat(read, os.stat(os.path.realpath(output))) and os.path.isfile(os.path.realpath(output)):
+            if os.path.isfile(target) and os.path.samestat(read, os.stat(target)):
                 raise OutputError("It is one of the input files. Write to another.")
 
 
-def pin(template: Json, values_used: Mapping[str, Json]) -> Json:
-    """Makes CloudFormation refuse the template with other values than those that shaped it.
-
-    AllowedValues holds for each member of a list, so a Rule demands that none is missing.
-    """
-    parameters, assertions = section(template, "Parameters"), []
-    for name, value in values_used.items():
-        members = list(dict.fromkeys(value)) if isinstance(value, list) else [value]
-        default = ",".join(value) if isinstance(value, list) else value
-        reason = f"This template was expanded for {name}={default}. Expand its source again to change that."
-        tests: list[Json] = []
-        if name in PSEUDO:
-            tests = [{"Fn::Equals": [{"Ref": name}, value]}]
-        else:
-            pinned = {"Default": default, "AllowedValues": members, "ConstraintDescription": reason}
-            parameters[name] = _holding_its_value(parameters[name]) | pinned
-            if isinstance(value, list) and len(members) > 1:
-                tests = [{"Fn::Contains": [{"Ref": name}, member]} for member in members]
-        short_reason = f"This template was expanded for another value of {name}."
-        assertions += [{"Assert": test, "AssertDescription": short_reason} for test in tests]
-    result = {**template, "Parameters": parameters} if parameters else dict(template)
-    if assertions:
-        rules = section(template, "Rules")
-        rule = next(rule for n in range(len(rules) + 1) if (rule := f"{_RULE}{n or ''}") not in rules)
-        result["Rules"] = {**rules, rule: {"Assertions": assertions}}
-    return result
+def _unpinned(expanded: Expanded) -> Iterator[Finding]:
+    for name, declaration in expanded.document.section("Parameters").items():
+        if name in expanded.expansion.values_used and not can_be_fixed(declaration):
+            cause = f"The result ignores a new value of {name}, and a {value_type(declaration)} cannot be pinned."
+            fix = "Make its type CommaDelimitedList, or expand again whenever its value changes."
+            yield expanded.document.finding(("Parameters", name), cause, fix, severity="warning")
 
 
-def _holding_its_value(declaration: Json) -> dict[str, Json]:
-    """Constraints on an SSM type hold for the name, whose value can change, so the type becomes the value's own."""
-    if not is_ssm(declaration):
-        return declaration if isinstance(declaration, dict) else {}
-    kind = value_type(declaration).replace("List<String>", "CommaDelimitedList")
-    return {key: value for key, value in declaration.items() if key not in _NAME_CONSTRAINTS} | {"Type": kind}
+def _text(template: Json, output_format: str, expanded: Expanded) -> str:
+    """CloudFormation counts the indentation too, so a large result is written as compact JSON, which is also YAML."""
+    text = to_json(template) if output_format == "json" else to_yaml(template)
+    if byte_length(text) > _MOST_BYTES:
+        text = encode(template) + "\n"
+    if byte_length(text) > _MOST_BYTES:
+        cause = f"The result would be {byte_length(text):,} bytes, over CloudFormation's limit of {_MOST_BYTES:,}."
+        fix = "Make fewer or smaller copies, or loop over nested stacks."
+        raise InputError(expanded.document.finding(("Resources",), cause, fix))
+    return text

@@ -1,17 +1,19 @@
-"""The rule that holds a result to the parameter values that shaped it.
+"""Holds a result to the parameter values that shaped it.
 
-CloudFormation can reuse a processed template with other values, and does not call the macro then. The rule must never
-refuse the values that were used, so it holds only what a rule is known to see, with `Ref` and the rule functions.
+CloudFormation can reuse a processed template with other values, and does not call the macro then. A macro may not
+change `Parameters`, so it adds a rule. That must never refuse the values that were used, so it holds only the types
+that a rule is known to see, with `Ref` and the rule functions.
 """
 
 from collections.abc import Iterator, Mapping
 
-from ..core.parameters import REGIONAL, value_text
+from ..core.parameters import REGIONAL, is_ssm, value_text, value_type
 from ..core.templates import section
 from ..core.values import Json, json_size
 
 RULE = "PinnedByCountMacro"
-HELD_TYPES = ("String", "Number", "CommaDelimitedList")
+_HELD_TYPES = ("String", "Number", "CommaDelimitedList")
+_NAME_CONSTRAINTS = ("AllowedPattern", "AllowedValues", "MinLength", "MaxLength")
 _MOST_OPERANDS = 10  # Of Fn::And and Fn::Or.
 _FRAME_BYTES = 100  # The rule's name, and the keys around its assertions.
 
@@ -36,13 +38,43 @@ def with_rule(
     return {**template, "Rules": {**rules, _free_name(rules): {"Assertions": assertions}}}
 
 
+def with_fixed_parameters(template: Json, used: Mapping[str, Json]) -> Json:
+    """For a file that is deployed without the macro: each value that was used is the default, and the only choice."""
+    declarations = section(template, "Parameters")
+    fixed = {name: _fixed(name, section(declarations, name), used[name]) for name in declarations if name in used}
+    return {**template, "Parameters": declarations | fixed} if fixed else template
+
+
+def can_be_fixed(declaration: Json) -> bool:
+    """Nothing shows how CloudFormation applies `AllowedValues` to a `List<...>`."""
+    return not _own_type(declaration).startswith("List<")
+
+
+def _own_type(declaration: Json) -> str:
+    return value_type(declaration).replace("List<String>", "CommaDelimitedList")
+
+
+def _fixed(name: str, declaration: dict[str, Json], value: Json) -> dict[str, Json]:
+    fixed = dict(declaration)
+    if is_ssm(declaration):  # Its constraints are on the SSM name, and the value behind that can change.
+        fixed = {key: setting for key, setting in declaration.items() if key not in _NAME_CONSTRAINTS}
+        fixed["Type"] = _own_type(declaration)
+    fixed["Default"] = value_text(value) if isinstance(value, list) else value
+    if can_be_fixed(declaration):
+        fixed["AllowedValues"] = list(dict.fromkeys(value)) if isinstance(value, list) else [value]
+        fixed["ConstraintDescription"] = (
+            f"This template was expanded for {name}={fixed['Default']}. Expand its source again to change that."
+        )
+    return fixed
+
+
 def _assertions(declarations: dict[str, Json], used: Mapping[str, Json], given: Mapping[str, Json]) -> Iterator[Json]:
     if any(name in used for name in REGIONAL):
         yield _assertion("AWS::Region", {"Fn::Equals": [{"Ref": "AWS::Region"}, given["AWS::Region"]]})
     lists = {}
     for name, value in used.items():
         declaration = section(declarations, name)
-        if name != "AWS::AccountId" and declaration.get("Type") not in HELD_TYPES:
+        if name != "AWS::AccountId" and declaration.get("Type") not in _HELD_TYPES:
             continue
         if declaration.get("Type") == "CommaDelimitedList":
             lists[name] = _spellings(value, [given.get(name), declaration.get("Default")])
