@@ -1,12 +1,31 @@
 """The real SAM CLI deploys examples through the deployed macro, and the services' own APIs show the result."""
 
 import base64
+import json
 import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from botocore.exceptions import ClientError
+from cfnlint.api import lint
+from cfnlint.template import Template
+from cfnlint.template.transforms._language_extensions import language_extension
+
+from tests.support.rules import PIN
+
+
+def assert_pinned(stack, **other):
+    """The processed template carries a valid rule, which outlives AWS::LanguageExtensions and refuses the values."""
+    processed, before = stack.processed(), stack.ids()
+    assert [match for match in lint(json.dumps(processed)) if match.rule.severity == "error"] == []
+    extended = Template("", processed | {"Transform": "AWS::LanguageExtensions"}, [stack.emulator.region])
+    matches, unrolled = language_extension(extended)
+    assert (matches, unrolled["Rules"][PIN]) == ([], processed["Rules"][PIN])
+    with pytest.raises(ClientError, match=f"another value of {next(iter(other))}. Send the source template again"):
+        stack.reuse_template(**other)
+    assert stack.ids() == before
 
 
 def instances(emulator, ids):
@@ -23,6 +42,7 @@ def test_instances_go_from_3_to_5_to_2_and_the_survivors_keep_their_ids(example,
     ec2 = emulator.client("ec2")
     for count in (3, 5, 2):
         stack.deploy(InstanceCount=count)
+        assert_pinned(stack, InstanceCount=count + 1)
         current = stack.ids("Web")
         assert list(current) == [f"Web{n}" for n in range(1, count + 1)]
         seen = current | seen
@@ -33,6 +53,8 @@ def test_instances_go_from_3_to_5_to_2_and_the_survivors_keep_their_ids(example,
         assert sorted(address["InstanceId"] for address in addresses) == sorted(current.values())
     script = ec2.describe_instance_attribute(InstanceId=seen["Web2"], Attribute="userData")["UserData"]["Value"]
     assert f"cfn-signal -e $? --stack {stack.name} --resource Web2 " in base64.b64decode(script).decode()
+    stack.reuse_template(InstanceType="t3.small")  # No loop reads this one, so the console may change it.
+    assert list(stack.ids("Web")) == ["Web1", "Web2"]
 
 
 def test_a_bad_count_shows_the_macros_message(example):
@@ -42,14 +64,16 @@ def test_a_bad_count_shows_the_macros_message(example):
     assert "2.5" in message
 
 
-def test_the_auto_scaling_api_shows_the_overrides(example, emulator):
+def test_the_auto_scaling_api_shows_the_overrides_as_they_grow_and_shrink(example, emulator):
     stack, types = example("overrides"), ["m5.large", "m5d.large", "m5a.large", "c5.large", "c5a.large", "r5.large"]
-    stack.deploy(InstanceTypes=",".join(types))
-    described = emulator.client("autoscaling").describe_auto_scaling_groups(
-        AutoScalingGroupNames=[stack.outputs()["GroupName"]]
-    )
-    overrides = described["AutoScalingGroups"][0]["MixedInstancesPolicy"]["LaunchTemplate"]["Overrides"]
-    assert [override["InstanceType"] for override in overrides] == types
+    for count in (3, 6, 2):
+        stack.deploy(InstanceTypes=", ".join(types[:count]))
+        assert_pinned(stack, InstanceTypes=types[0])
+        described = emulator.client("autoscaling").describe_auto_scaling_groups(
+            AutoScalingGroupNames=[stack.outputs()["GroupName"]]
+        )
+        overrides = described["AutoScalingGroups"][0]["MixedInstancesPolicy"]["LaunchTemplate"]["Overrides"]
+        assert [override["InstanceType"] for override in overrides] == types[:count]
 
 
 def test_instances_land_in_their_subnets_and_removing_one_spares_the_rest(example, emulator):
@@ -103,7 +127,8 @@ def test_a_sam_function_per_queue_builds_and_reads_its_own_queue(example, emulat
     stack = example("functions")
     stack.sam.run("build", "--template-file", stack.template)
     stack.template = ".aws-sam/build/template.yaml"
-    stack.deploy(QueueNames="orders,emails")
+    stack.deploy(QueueNames="orders, emails")
+    assert_pinned(stack, QueueNames="emails")  # SAM's translator has passed the rule on.
     ids = stack.ids()
     for key in ("Orders", "Emails"):
         mappings = emulator.client("lambda").list_event_source_mappings(FunctionName=ids[f"Reader{key}"])
@@ -116,7 +141,7 @@ def test_a_stack_can_leave_the_macro_without_losing_an_instance(example):
     stack.deploy(InstanceCount=3)
     before = stack.ids()
     command = [Path(sys.executable).with_name("count-macro"), "expand", stack.template, "-p", "InstanceCount=3"]
-    subprocess.run([*command, "--pin-parameters", "-o", "expanded.yaml"], cwd=stack.sam.folder, check=True)
+    subprocess.run([*command, "-o", "expanded.yaml"], cwd=stack.sam.folder, check=True)
     invocations = len(stack.emulator.logs)
     replace(stack, template="expanded.yaml").deploy()
     assert (stack.ids(), len(stack.emulator.logs)) == (before, invocations)

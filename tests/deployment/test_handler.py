@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from count_macro import handler as module
+from count_macro.version import VERSION
 from tests.support.cases import invoke
 
 CALL = "import json, sys; from count_macro.handler import handler; handler(json.load(sys.stdin), None)"
@@ -35,6 +36,7 @@ def test_one_log_line_and_the_metrics():
     line, metrics = output(event())
     facts = {key: line[key] for key in ("request_id", "outcome", "loops", "copies", "errors")}
     assert facts == {"request_id": "request-7", "outcome": "success", "loops": 1, "copies": 2, "errors": 0}
+    assert line["version"] == VERSION
     assert line["duration_ms"] > 0
     assert [metrics[name] for name in ("Expansions", "Failures", "Copies")] == [[1], [0], [2]]
     assert metrics["_aws"]["CloudWatchMetrics"][0]["Namespace"] == "CountMacro"

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from count_macro.version import VERSION
 from tests.support.emulator.sam import RUNTIME, Sam
 from tests.support.stacks import Stack
 
@@ -27,6 +28,7 @@ def test_the_default_stack_is_an_arm_function_that_can_only_write_its_log(sam, e
     ids = Stack("count-macro", "template.yaml", sam, emulator).ids()
     assert set(ids) == {"LogGroup", "Role", "Function", "Macro"}
     assert ids["Macro"] == "CountMacro"
+    assert Stack("count-macro", "template.yaml", sam, emulator).outputs()["Version"] == VERSION
 
     # moto does not keep these two properties of a function.
     function = processed(emulator.client("cloudformation"), "count-macro")["Function"]["Properties"]
@@ -67,7 +69,7 @@ def test_the_deployed_function_logs_a_line_and_metrics_but_no_template(deployed_
 def test_every_option_takes_effect(sam, emulator):
     region = "eu-west-1"
     options = {"MacroName": "Loops", "LogRetentionDays": 7, "Metrics": "false", "OrganizationId": "o-a1b2c3d4e5"}
-    sam.run("deploy", "--region", region, Runtime=RUNTIME, RegisterSampleNames="true", **options)
+    sam.run("deploy", "--region", region, Runtime=RUNTIME, RegisterSampleNames="true", PinParameters="false", **options)
 
     client = emulator.client("cloudformation", region)
     exploded = {"Mappings": {"Sizes": {"Big": {"Delay": 1}}}, "Resources": {"Queue": {**QUEUE, "ExplodeMap": "Sizes"}}}
@@ -79,6 +81,11 @@ def test_every_option_takes_effect(sam, emulator):
         client.create_stack(StackName=name, TemplateBody=json.dumps({"Transform": name, **template}))
         assert list(processed(client, name)) == expected
         assert '"_aws"' not in emulator.logs[-1]
+
+    sized = {"Parameters": {"N": {"Type": "Number", "Default": 2}}, "Resources": {"Q": QUEUE | {"Count": {"Ref": "N"}}}}
+    client.create_stack(StackName="unpinned", TemplateBody=json.dumps({"Transform": "Loops", **sized}))
+    body = client.get_template(StackName="unpinned", TemplateStage="Processed")["TemplateBody"]
+    assert (list(body["Resources"]), "Rules" in body) == (["Q1", "Q2"], False)
 
     [group] = emulator.client("logs", region).describe_log_groups()["logGroups"]
     assert group["retentionInDays"] == 7

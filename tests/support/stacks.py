@@ -26,6 +26,21 @@ class Stack:
             if resource["LogicalResourceId"].startswith(prefix)
         }
 
+    def processed(self) -> dict:
+        client = self.emulator.client("cloudformation")
+        return client.get_template(StackName=self.name, TemplateStage="Processed")["TemplateBody"]
+
+    def reuse_template(self, **changes: object) -> None:
+        """What "Use existing template" does in the console."""
+        parameters = [
+            {"ParameterKey": name, "ParameterValue": str(changes[name])}
+            if name in changes
+            else {"ParameterKey": name, "UsePreviousValue": True}
+            for name in self.processed()["Parameters"]
+        ]
+        client = self.emulator.client("cloudformation")
+        client.update_stack(StackName=self.name, UsePreviousTemplate=True, Parameters=parameters)
+
     def outputs(self) -> dict[str, str]:
         [stack] = self.emulator.client("cloudformation").describe_stacks(StackName=self.name)["Stacks"]
         return {output["OutputKey"]: output["OutputValue"] for output in stack["Outputs"]}

@@ -16,6 +16,7 @@ from samtranslator.parser.parser import Parser
 from samtranslator.translator.translator import Translator
 
 from tests.support.emulator import runtime
+from tests.support.rules import PIN, refusals
 
 SAM_TRANSFORM = "AWS::Serverless-2016-10-31"
 
@@ -90,7 +91,17 @@ class Transforms:
                 template = translator.translate(template, values)
             else:
                 template = self._call(entry if isinstance(entry, dict) else {"Name": entry}, template, values)
+        self._check_pins(template, parameters)
         return template
+
+    def _check_pins(self, template: dict, parameters: dict[str, str]) -> None:
+        """A rule sees a list's members untrimmed here, which is the harder of the two ways in which AWS may do it."""
+        values = {"AWS::Region": self.region, "AWS::AccountId": self.account}
+        for name, text in parameters.items():
+            values[name] = text.split(",") if "List" in template["Parameters"][name]["Type"] else text
+        pins = {name: rule for name, rule in template.get("Rules", {}).items() if name.startswith(PIN)}
+        if failed := refusals({"Rules": pins}, values):
+            raise TransformError(f"Parameter validation failed: assertion error: {failed[0]}")
 
     def _value(self, kind: str, text: str) -> str | list[str]:
         if kind.startswith("AWS::SSM::Parameter::Value"):
