@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from ..core.diagnostics import Fault, Path, Unknown, shorten
@@ -10,23 +11,21 @@ from ..core.limits import DEFAULT_LIMITS
 from ..core.templates import FOREIGN_LOOP, descend, holds_key, is_sam, listed_transforms, section, transform_names, walk
 from ..core.values import NO_VALUE, Json, function_name, ref_name
 from ..engine.expansion import Expansion
-from .mentions import as_pattern
 from .resolver import FALSE, TRUE, Lookup, Resolver
 from .serverless import TRANSFORM, Refused, Translation, needs_sam, translate
 from .symbols import unknown
 
 LANGUAGE_EXTENSIONS = "AWS::LanguageExtensions"
-_APPLIED_HERE = (TRANSFORM, LANGUAGE_EXTENSIONS)
-_ANY_REGION = "us-east-1"
 # The keys under which text names something, or is filled in. In any other value `${X}` stays as it is written.
 _FILLED = ("Fn::Sub", "Ref", "Fn::GetAtt", "Condition", "DependsOn")
 
 
+@dataclass(eq=False)
 class Unresolved(Exception):
     """A fault, with its place in the expanded template."""
 
-    def __init__(self, path: Path, fault: Fault) -> None:
-        self.path, self.fault = path, fault
+    path: Path
+    fault: Fault
 
 
 @contextmanager
@@ -47,12 +46,12 @@ def other_transforms(template: Json, sections: Collection[str] = ()) -> list[Jso
     """
     holders = [template, section(template, "Resources")]
     holders += [node for name in sections for _, node in walk(template.get(name)) if isinstance(node, dict)]
+    written = [template.get("Transform"), *(holder.get("Fn::Transform") for holder in holders)]
     found = []
-    for listed in filter(None, (template.get("Transform"), *(holder.get("Fn::Transform") for holder in holders))):
-        for entry, name in zip(
-            listed if isinstance(listed, list) else [listed], listed_transforms(listed), strict=True
-        ):
-            if name not in _APPLIED_HERE:
+    for listed in filter(None, written):
+        entries = listed if isinstance(listed, list) else [listed]
+        for entry, name in zip(entries, listed_transforms(entries), strict=True):
+            if name not in (TRANSFORM, LANGUAGE_EXTENSIONS):
                 found.append([name, section(entry, "Parameters")])
     return found
 
@@ -93,15 +92,16 @@ def _translated(template: dict[str, Json], lookup: Lookup, secrets: Collection[s
             settled = {name: _settled(body, resolver) for name, body in resources if needs_sam(body)}
             shared = {"Globals": _settled(template["Globals"], resolver)} if "Globals" in template else {}
         template = template | shared | {"Resources": template["Resources"] | settled}
-    names = (*section(template, "Parameters"), "AWS::Region", "AWS::Partition")
+    pseudo = {name: {"Ref": name} for name in ("AWS::Region", "AWS::Partition")}
+    declared = section(template, "Parameters")
     with at("Parameters"):
-        resolved = {name: resolver.value({"Ref": name}) for name in names}
+        resolved = {name: resolver.value({"Ref": name}) for name in (*declared, *pseudo)}
     known = {name: value for name, value in resolved.items() if name not in secrets and _is_known(value)}
-    region = known.get("AWS::Region", _ANY_REGION)
+    region = known.get("AWS::Region", "us-east-1")
     with suppress(Refused):
-        return translate(template, {name: known.get(name, {"Ref": name}) for name in names[-2:]} | known, region)
+        return translate(template, pseudo | known, region)
     # A few properties, such as AutoPublishAlias, must have a value. A stand-in differs when that value does.
-    stand_ins = {name: f"{name}{unknown(resolved[name]).digest[:4]}" for name in names[:-2]}
+    stand_ins = {name: name + unknown(resolved[name]).digest[:4] for name in declared}
     return translate(template, stand_ins | known, region)
 
 
@@ -112,8 +112,8 @@ def _is_known(value: Json) -> bool:
 def _settled(node: Json, resolver: Resolver) -> Json:
     """With the functions applied that AWS::LanguageExtensions applies, as far as SAM would refuse them."""
     match node:
-        case {"Fn::If": [str(test), then, otherwise]} if (holds := resolver.condition(test)) in (TRUE, FALSE):
-            return _settled(then if holds == TRUE else otherwise, resolver)
+        case {"Fn::If": [str(test), then, otherwise]} if resolver.condition(test) in (TRUE, FALSE):
+            return _settled(then if resolver.condition(test) == TRUE else otherwise, resolver)
         case dict() if function_name(node):
             value, is_secret = resolver.watched(node)
             is_text = _is_known(value) and not re.fullmatch(r"[-0-9.]+|true|false", str(value))
@@ -122,7 +122,8 @@ def _settled(node: Json, resolver: Resolver) -> Json:
             fields = {key: _settled(field, resolver) for key, field in node.items()}
             return {key: field for key, field in fields.items() if ref_name(field) != NO_VALUE}
         case list():
-            return [each for item in node if ref_name(each := _settled(item, resolver)) != NO_VALUE]
+            items = [_settled(item, resolver) for item in node]
+            return [item for item in items if ref_name(item) != NO_VALUE]
     return node
 
 
@@ -156,7 +157,8 @@ def _unroll(node: Json, resolver: Resolver, variables: dict[str, str], is_filled
                 resolver.budget.spend_on(value[2])
                 _merge(entries, _unroll(value[2], resolver, {**variables, value[0]: item}))
         elif key == "Fn::If" and isinstance(value, list):
-            entries[key] = [_unroll(part, resolver, variables, index == 0) for index, part in enumerate(value)]
+            condition = _unroll(value[:1], resolver, variables, is_filled=True)
+            entries[key] = condition + _unroll(value[1:], resolver, variables)
         else:
             name = _unroll(key, resolver, variables, is_filled=True)
             _merge(entries, {name: _unroll(value, resolver, variables, key in _FILLED)})
@@ -164,9 +166,10 @@ def _unroll(node: Json, resolver: Resolver, variables: dict[str, str], is_filled
 
 
 def _merge(entries: dict[str, Json], more: dict[str, Json]) -> None:
-    if repeated := next((key for key in more if key in entries), None):
-        raise Fault(f"Fn::ForEach gives the key {shorten(repeated)} twice.", "Give each item a key of its own.")
-    entries.update(more)
+    for key, value in more.items():
+        if key in entries:
+            raise Fault(f"Fn::ForEach gives the key {shorten(key)} twice.", "Give each item a key of its own.")
+        entries[key] = value
 
 
 def _items(key: str, loop: Json, resolver: Resolver, variables: dict[str, str]) -> list[str]:
@@ -184,15 +187,18 @@ def _items(key: str, loop: Json, resolver: Resolver, variables: dict[str, str]) 
 
 def source_path(expansion: Expansion, path: Path) -> Path:
     """Where a place in the template as cfn-lint sees it, with `Globals` and `Fn::ForEach` applied, was written."""
-    template = expansion.template
-    if len(path) > 1 and (entries := section(template, str(path[0]))):
-        name = str(path[1])
-        if name not in entries:
-            path = (path[0], *(_in_for_each(entries, name) or (name,)), *path[2:])
-        elif is_sam(section(entries, name)) and path[2:3] == ("Properties",):
-            shared = ("Globals", entries[name]["Type"].rpartition("::")[2], *path[3:])
-            if descend(template, shared)[1] < min(descend(template, path)[1], len(path) - 3):
-                path = shared
+    if len(path) < 2:
+        return expansion.source_path(path)
+    entries, name = section(expansion.template, str(path[0])), str(path[1])
+    if name not in entries:
+        written = _in_for_each(entries, name) or (name,)
+        path = (path[0], *written, *path[2:])
+    elif is_sam(entries[name]) and path[2:3] == ("Properties",):
+        in_globals = ("Globals", entries[name]["Type"].rpartition("::")[2], *path[3:])
+        _, missing_here = descend(expansion.template, path)
+        _, missing_there = descend(expansion.template, in_globals)
+        if missing_there < min(missing_here, len(path[3:])):  # Globals has the property, and more of the path.
+            path = in_globals
     return expansion.source_path(path)
 
 
@@ -201,7 +207,9 @@ def _in_for_each(entries: dict[str, Json], name: str) -> Path | None:
     for key, loop in entries.items():
         match loop:
             case [_, _, dict(body)] if key.startswith(FOREIGN_LOOP):
-                written = next((each for each in body if fnmatchcase(name, as_pattern(each.replace("&{", "${")))), None)
-                if inner := (written,) if written else _in_for_each(body, name):
-                    return (key, 2, *inner)
+                for written in body:
+                    if fnmatchcase(name, re.sub(r"[$&]\{.*?\}", "*", written)):
+                        return key, 2, written
+                if inner := _in_for_each(body, name):
+                    return key, 2, *inner
     return None

@@ -1,18 +1,16 @@
 """The names that a source template refers to, also from loop options and from bodies that made no copy."""
 
+import re
 from fnmatch import fnmatchcase
-from itertools import groupby
 
 from ..core.diagnostics import Fault, Path
 from ..core.placeholders import Token, placeholders, tokenize
 from ..core.templates import walk
 from ..core.values import Json
 
-_LOGIC = ("Fn::And", "Fn::Or", "Fn::Not")
-
 
 class Mentions:
-    """Where a name is computed, every name that it could be counts as mentioned."""
+    """The names that a template mentions, by section. A computed name counts as every name that it could be."""
 
     def __init__(self, template: Json) -> None:
         self._words: dict[str, set[str]] = {"Parameters": set(), "Mappings": set(), "Conditions": set()}
@@ -32,11 +30,6 @@ class Mentions:
         return any(fnmatchcase(name, word) for word in self._words.get(section, ()))
 
 
-def as_pattern(text: str) -> str:
-    """The text with `*` for each placeholder."""
-    return "".join(token if isinstance(token, str) else "*" for token in _tokens(text))
-
-
 def _tokens(text: str) -> list[Token]:
     try:
         return tokenize(text)
@@ -46,8 +39,7 @@ def _tokens(text: str) -> list[Token]:
 
 def _words(tokens: list[Token]) -> list[str]:
     text = "".join(token.replace("*", " ") if isinstance(token, str) else "*" for token in tokens)
-    runs = groupby(text.replace("%d", "*").replace("%s", "*"), lambda char: char.isalnum() or char in "_&*")
-    return ["".join(run) for is_word, run in runs if is_word]
+    return re.findall(r"[\w&*]+", re.sub("%[ds]", "*", text))
 
 
 def _section_named_at(path: Path) -> str | None:
@@ -55,6 +47,8 @@ def _section_named_at(path: Path) -> str | None:
     parent, step = (None, None, *path)[-2:]
     if step == "ExplodeMap" or (parent, step) == ("Fn::FindInMap", 0):
         return "Mappings"
-    if step in ("Condition", "Where") or (parent, step) == ("Fn::If", 0) or parent in _LOGIC:
+    if step in ("Condition", "Where") or (parent, step) == ("Fn::If", 0) or parent in ("Fn::And", "Fn::Or", "Fn::Not"):
         return "Conditions"
-    return "Parameters" if step in ("Ref", "DependsOn", "Fn::GetAtt") or parent in ("DependsOn", "Fn::GetAtt") else None
+    if step in ("Ref", "DependsOn", "Fn::GetAtt") or parent in ("DependsOn", "Fn::GetAtt"):
+        return "Parameters"
+    return None

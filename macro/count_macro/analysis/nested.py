@@ -1,9 +1,10 @@
 """Follows a nested stack to its template, and expands that with the parameters that this copy of the stack passes."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path as FilePath
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -19,7 +20,7 @@ from ..inputs.loader import Expanded
 from ..inputs.parameters import Stored, default_text
 from ..reporting.findings import Finding, InputError
 from ..reporting.secrets import secret_parameters
-from .aws_transforms import Unresolved, at, source_path, unrolled
+from .aws_transforms import LANGUAGE_EXTENSIONS, Unresolved, at, source_path, unrolled
 from .resolver import FALSE, Lookup, Resolver
 from .schemas import NESTED_STACK
 from .serverless import APPLICATION, Refused, Translation
@@ -28,50 +29,42 @@ from .symbols import Symbol, joined, unknown
 Origins = Mapping[tuple[str, str], Origin]
 
 REMOTE = "remote"
-_FILE_URL = "file://"
-_MOST_STACKS = 2500  # CloudFormation's limit on the resources of one operation on nested stacks.
+MOST_RESOURCES = 2500  # CloudFormation's limit on one operation on a tree of nested stacks.
 NOT_YET = "{{IntrinsicFunction:unknown}}"  # As CloudFormation itself hands a macro a value that is not there yet.
 
 
+@dataclass(eq=False)
 class Unread(Exception):
-    """Why the resources of a nested stack cannot be told.
+    """Why the resources of a nested stack cannot be told."""
 
-    Two equal `identity`s, unless None, mean the same template; with `REMOTE`, the URL tells. `is_secret` says that the
-    stack is known to take a NoEcho parameter. `error` is the fault in a file that cannot be parsed, or whose loops need
-    a parameter that is not passed.
-    """
-
-    def __init__(
-        self, reason: str, identity: object = None, is_secret: bool = False, error: InputError | None = None
-    ) -> None:
-        self.reason, self.identity, self.is_secret, self.error = reason, identity, is_secret, error
+    reason: str
+    identity: object = None  # Equal ones, unless None, mean the same template. With `REMOTE`, the URL tells.
+    is_secret: bool = False  # Whether the stack is known to take a NoEcho parameter.
+    error: InputError | None = None  # For a file that is malformed, or whose loops need a parameter that is not passed.
 
 
-class _TooMany(InputError):
-    """Templates that nest each other many times over could go on for hours."""
+class TooManyResources(InputError):
+    """A tree of nested stacks is over CloudFormation's limit. To follow the rest of it could take hours."""
 
 
 @dataclass(frozen=True)
 class Part:
-    """One stack of a tree: its template after this macro, and its values. `name` is as in `A/B`, or empty for the root.
+    """One stack of a tree, with its template after this macro and its values."""
 
-    A part that is to be deployed has `expanded`, `files` for the real path of each template from the root down, and
-    `rests_on` for the parameters whose deployed values shaped its loops, because the next ones are not known. One
-    that is deployed has the `translation` that AWS made, and the logical IDs that are `deployed`, and its `document` is
-    the processed template, made from the `original`.
-    """
-
-    name: str
+    name: str  # As in `A/B`. The root's is empty.
     document: Document
     template: Json
     origins: Origins
     lookup: Lookup
     secrets: Collection[str]
+    # For a part that is to be deployed:
     expanded: Expanded | None = None
+    files: tuple[str, ...] = ()  # The real path of each template from the root down.
+    rests_on: tuple[str, ...] = ()  # The parameters whose deployed values shaped its loops, for want of the next ones.
+    sizes: dict[str, int] = field(default_factory=dict)  # The resources of each part so far. The whole tree shares it.
+    # For a part that is deployed, whose `document` is the processed template:
     translation: Translation | None = None
-    files: tuple[str, ...] = ()
-    rests_on: tuple[str, ...] = ()
-    deployed: Collection[str] = ()
+    deployed: Collection[str] = ()  # Logical IDs.
     original: Document | None = None
 
     @property
@@ -85,8 +78,8 @@ class Part:
     def finding(self, path: Path, cause: str, fix: str) -> Finding:
         """An error at the line that a place in the expanded template comes from."""
         path = source_path(Expansion(self.template), path)
-        if origin := self.origins.get((str(path[0]), str(path[1]))) if len(path) > 1 else None:
-            path = (path[0], origin.loop, *path[2:])
+        if path[:2] in self.origins:
+            path = (path[0], self.origins[str(path[0]), str(path[1])].loop, *path[2:])
         return self.document.finding(path, cause, fix, copy=self.name)
 
     @contextmanager
@@ -96,11 +89,15 @@ class Part:
             yield
         except Unresolved as error:
             if self.name and isinstance(error.fault, Unknown):
-                raise _unexpanded(self.document, self.files, error.fault.cause) from None
+                reason = error.fault.cause.replace("The list", "the list").removesuffix(".")
+                raise _unexpanded(self.document, self.files, reason) from None
             raise InputError(self.finding(error.path, error.fault.cause, error.fault.fix)) from None
         except Refused as error:
-            found = [self.finding(path, f"SAM refuses the template: {text}", "") for path, text in error.messages]
-            raise InputError(*{finding.path: finding for finding in reversed(found)}.values()) from None
+            by_place: dict[Path, Finding] = {}  # The copies of a loop share their place.
+            for path, text in error.messages:
+                finding = self.finding(path, f"SAM refuses the template: {text}", "")
+                by_place.setdefault(finding.path, finding)
+            raise InputError(*by_place.values()) from None
 
 
 class Call(NamedTuple):
@@ -116,37 +113,41 @@ class Call(NamedTuple):
     def name(self) -> str:
         return self.parent.full_name(self.logical_id)
 
-    def arguments(self, document: Document) -> dict[str, str | Symbol]:
+    def finding(self, cause: str, fix: str) -> Finding:
+        return self.parent.finding(("Resources", self.logical_id, "Properties", "TemplateURL"), cause, fix)
+
+    def arguments(self, child: Document) -> dict[str, str | Symbol]:
         """The text or symbol for each parameter that the child declares and that is passed."""
         if self.parameters is None:
-            raise Unread("its Parameters are not known as a whole", None, bool(secret_parameters(document.tree)))
+            raise Unread("its Parameters are not known as a whole", is_secret=bool(secret_parameters(child.tree)))
         arguments: dict[str, str | Symbol] = {}
-        for name, declaration in document.section("Parameters").items():
-            if (value := self.parameters.get(name)) is not None:
-                items = value if isinstance(value, list) else [value]
-                text = joined([piece for item in items for piece in (",", item)][1:])
-                may_be_absent = isinstance(value, Symbol) and value.optional
-                or_default = replace(unknown(text, default_text(declaration)), optional=True)
-                arguments[name] = or_default if may_be_absent else text
+        for name, declaration in child.section("Parameters").items():
+            value = self.parameters.get(name)
+            if isinstance(value, list):
+                with_commas = [piece for item in value for piece in (",", item)]
+                arguments[name] = joined(with_commas[1:])
+            elif isinstance(value, Symbol) and value.optional:  # The Default may apply.
+                arguments[name] = replace(unknown(value, default_text(declaration)), optional=True)
+            elif value is not None:
+                arguments[name] = joined([value])
         return arguments
 
 
 def call_of(parent: Part, logical_id: str, body: Json, resolver: Resolver) -> Call | None:
     """None for a resource that is no nested stack."""
-    kind = body.get("Type") if isinstance(body, dict) else None
-    if kind not in (NESTED_STACK, APPLICATION):
+    if not isinstance(body, dict) or body.get("Type") not in (NESTED_STACK, APPLICATION):
         return None
     properties = section(body, "Properties")
-    url = resolver.value(properties.get("Location" if kind == APPLICATION else "TemplateURL"))
-    written = properties.get("Parameters") or {}
-    parameters, is_secret = resolver.watched(written)
-    if not isinstance(parameters := parameters or {}, dict) or "Fn::Transform" in properties:
+    url = resolver.value(properties.get("Location" if body["Type"] == APPLICATION else "TemplateURL"))
+    written = properties.get("Parameters")
+    parameters = resolver.value(written) or {}
+    if not isinstance(parameters, dict) or "Fn::Transform" in properties:
         return Call(parent, logical_id, url, None, frozenset())
-    secrets = (
-        name
-        for name in parameters
-        if is_secret and resolver.watched(section(properties, "Parameters").get(name, written))[1]
-    )
+    secrets = set()
+    for name in parameters:
+        _, is_secret = resolver.watched(section(properties, "Parameters").get(name, written))
+        if is_secret:
+            secrets.add(name)
     return Call(parent, logical_id, url, parameters, frozenset(secrets))
 
 
@@ -158,79 +159,90 @@ def as_compared(declaration: Json, argument: str | Symbol) -> Json:
 
 
 class Deployed(NamedTuple):
-    """What a deployed nested stack tells of its next version.
+    """What a deployed nested stack tells of its next version."""
 
-    `texts` holds its parameters, `AWS::StackName` and `AWS::StackId`. `stored` reads Parameter Store, or gives None.
-    """
-
-    texts: Mapping[str, str | None] = {}
-    stored: Callable[[str], str | None] = lambda _: None
+    texts: Mapping[str, str | None] = {}  # Its parameters, `AWS::StackName` and `AWS::StackId`.
+    stored: Callable[[str], str | None] = lambda _: None  # Reads Parameter Store.
 
 
 class Templates:
-    """Reads each local template once. `edited` holds trees to use in place of the files', by the document's name.
+    """The templates of a tree of stacks, each read once. A subclass that knows AWS overrides `deployed` and `remote`.
 
-    It knows nothing of AWS; a subclass that does overrides `deployed` and `remote`.
+    `edited` holds trees to use in place of the files', by the document's name.
     """
 
     def __init__(self, macro_name: str | None, *, trace: bool = False, stdin_folder: str = "") -> None:
         self._macro_name, self._trace, self._stdin_folder = macro_name, trace, stdin_folder
         self._documents: dict[str, Document] = {}
-        self._followed: set[str] = set()
 
     def root(self, expanded: Expanded, secrets: Collection[str], edited: Mapping[str, Json] = {}) -> Part:
         document = expanded.document
         if document.name in edited:
             expanded = replace(expanded, expansion=self._expand(document, edited, expanded.values, ""))
-        facts, expansion = self.deployed("").texts, expanded.expansion
+        deployed = self.deployed("").texts
 
         def lookup(name: str) -> Json:
-            return facts.get(name) if name.startswith("AWS::Stack") else expanded.values.for_comparison(name)
+            return deployed.get(name) if name.startswith("AWS::Stack") else expanded.values.for_comparison(name)
 
-        files = (os.path.realpath(document.name),)
-        template = self._with_includes(document, expansion.template)
-        return Part("", document, template, expansion.origins, lookup, secrets, expanded, files=files)
+        return self._next_part("", expanded, lookup, secrets, files=(os.path.realpath(document.name),))
 
     def follow(self, call: Call, edited: Mapping[str, Json] = {}) -> Part:
         """Raises `Unread`, or `InputError` for a fault that would make the deployment fail."""
-        assert call.parent.expanded
+        parent = call.parent
+        assert parent.expanded
         document, file = self._read(call)
         declared, arguments = document.section("Parameters"), call.arguments(document)
-        secrets, deployed = call.secrets.union(secret_parameters(document.tree)), self.deployed(call.name)
+        secrets = call.secrets.union(secret_parameters(document.tree))
+        withheld = {}  # The comparison may see these, and the macro may not.
         for name, argument in arguments.items():
+            if name in secrets or isinstance(argument, Symbol):
+                withheld[name] = as_compared(declared[name], argument)
             if name in secrets and isinstance(argument, str):
-                for each in (document, call.parent.document):
-                    each.source.secrets.conceal(argument, declared[name])
-        # The comparison may see these, and the macro may not.
-        withheld = {
-            name: as_compared(declared[name], argument)
-            for name, argument in arguments.items()
-            if name in secrets or isinstance(argument, Symbol)
-        }
+                document.source.secrets.conceal(argument, declared[name])
+                parent.document.source.secrets.conceal(argument, declared[name])
+        deployed = self.deployed(call.name)
         texts, stored = _for_the_macro(declared, arguments, secrets, deployed)
-        values = replace(call.parent.expanded.values, document=document, texts=texts, resolved=stored)
-        sent, files = _Sent(values), (*call.parent.files, file)
+        values = replace(parent.expanded.values, document=document, texts=texts, resolved=stored)
+        watched, files = _Watched(values), (*parent.files, file)
         try:
-            expansion = self._expand(document, edited, sent, call.name)
+            expansion = self._expand(document, edited, watched, call.name)
         except InputError as error:
-            if not sent.missed:
+            if not watched.missed:
                 raise
-            names = shorten(", ".join(sent.missed), 200)
-            why = "NoEcho" if call.secrets.issuperset(sent.missed) else "not known before deployment"
-            unread = _unexpanded(document, files, f"Its loops need {names}, which is {why}.")
-            required = (name for name in declared if name not in arguments and default_text(declared[name]) is None)
-            unread.error = error if any(name in sent.missed for name in required) else None
+            why = "NoEcho" if call.secrets.issuperset(watched.missed) else "not known before deployment"
+            names = shorten(", ".join(watched.missed), 200)
+            unread = _unexpanded(document, files, f"its loops need {names}, which is {why}")
+            not_passed = watched.missed.keys() & declared.keys() - arguments.keys()
+            if any(default_text(declared[name]) is None for name in not_passed):
+                unread.error = error
             raise unread from None
 
         def lookup(name: str) -> Json:
             if name.startswith("AWS::"):
-                return deployed.texts.get(name) if name.startswith("AWS::Stack") else call.parent.lookup(name)
+                return deployed.texts.get(name) if name.startswith("AWS::Stack") else parent.lookup(name)
             return withheld[name] if name in withheld else values.for_comparison(name)
 
-        expanded = Expanded(document, values, expansion)
+        part = self._next_part(call.name, Expanded(document, values, expansion), lookup, secrets, files)
+        parent.sizes.update(part.sizes)
+        if sum(parent.sizes.values()) > MOST_RESOURCES:
+            cause = f"The nested stacks have more than {MOST_RESOURCES:,} resources in all, CloudFormation's limit."
+            raise TooManyResources(call.finding(cause, "Deploy some as stacks of their own."))
         rests_on = tuple(name for name in withheld if name in expansion.values_used)
-        template, origins = self._with_includes(document, expansion.template), expansion.origins
-        return Part(call.name, document, template, origins, lookup, secrets, expanded, None, files, rests_on)
+        return replace(part, rests_on=rests_on, sizes=parent.sizes)
+
+    def descendants(self, root: Part) -> Iterator[tuple[Call, Part | Unread | InputError]]:
+        """Each nested stack at any depth, parents first, with what came of following it. Raises `TooManyResources`."""
+        parents = deque([root])
+        while parents:
+            for call in _calls(parents.popleft()):
+                try:
+                    parents.append(self.follow(call))
+                except TooManyResources:
+                    raise
+                except (Unread, InputError) as failure:
+                    yield call, failure
+                else:
+                    yield call, parents[-1]
 
     def deployed(self, name: str) -> Deployed:
         return Deployed()
@@ -238,31 +250,29 @@ class Templates:
     def remote(self, url: str) -> Document:
         raise Unread("its template is not a local file", REMOTE)
 
+    def _next_part(
+        self, name: str, expanded: Expanded, lookup: Lookup, secrets: Collection[str], files: tuple[str, ...]
+    ) -> Part:
+        template = self._with_includes(expanded.document, expanded.expansion.template)
+        part = Part(name, expanded.document, template, expanded.expansion.origins, lookup, secrets, expanded, files)
+        resources, _ = _created(part)
+        part.sizes[name] = len(resources)
+        return part
+
     def _read(self, call: Call) -> tuple[Document, str]:
-        parent, url = call.parent, call.url
-        place = ("Resources", call.logical_id, "Properties", "TemplateURL")
-        self._followed.add(call.name)
-        if len(self._followed) > _MOST_STACKS:
-            cause = f"There are more than {_MOST_STACKS:,} nested stacks, which is over CloudFormation's limit."
-            raise _TooMany(parent.finding(place, cause, "Deploy some as stacks of their own."))
-        if url is None:
-            raise Unread("it has no TemplateURL", REMOTE)
-        if not isinstance(url, str):
-            start = url.parts[0] if isinstance(url, Symbol) and url.parts else None
-            is_remote = isinstance(start, str) and "://" in start and not start.startswith(_FILE_URL)
-            raise Unread("its TemplateURL is not known", REMOTE if is_remote else None)
-        if url.startswith(_FILE_URL):  # `sam build` follows these.
-            url = unquote(url.removeprefix(_FILE_URL))
+        """The child's template, and its real path or URL."""
+        parent, url = call.parent, _location(call.url)
         is_remote = "://" in url or "://" in parent.document.name
         path = url if is_remote else self._beside(parent.document, url)
-        file = path if is_remote or "\0" in path else os.path.realpath(path)
+        if not is_remote and not os.path.isfile(path):
+            raise Unread(parent.document.source.secrets.masked(f"there is no file {shorten(path, 200)}"))
+        file = url if is_remote else os.path.realpath(path)
         if file in parent.files:
-            chain = " -> ".join(map(os.path.basename, (*parent.files[parent.files.index(file) :], file)))
-            cause = f"The template nests itself: {shorten(chain, 300)}."
-            raise InputError(parent.finding(place, cause, "Point the nested stack at another template."))
+            circle = (*parent.files[parent.files.index(file) :], file)
+            chain = shorten(" -> ".join(map(os.path.basename, circle)), 300)
+            fix = "Point the nested stack at another template."
+            raise InputError(call.finding(f"The template nests itself: {chain}.", fix))
         if file not in self._documents:
-            if not is_remote and not os.path.isfile(path):
-                raise Unread(parent.document.source.secrets.masked(f"there is no file {shorten(path, 200)}"))
             try:
                 self._documents[file] = self.remote(url) if is_remote else read_template(path)
             except InputError as error:
@@ -270,7 +280,8 @@ class Templates:
         return self._documents[file], file
 
     def _beside(self, document: Document, relative: str) -> str:
-        path = str(FilePath(self._stdin_folder if document.name == STDIN else os.path.dirname(document.name), relative))
+        folder = self._stdin_folder if document.name == STDIN else os.path.dirname(document.name)
+        path = str(FilePath(folder, relative))
         return "./-" if path == "-" else path
 
     def _with_includes(self, document: Document, template: Json) -> Json:
@@ -279,7 +290,8 @@ class Templates:
         def packaged(_: Path, node: Json) -> Json:
             match node:
                 case {"Name": "AWS::Include", "Parameters": {"Location": str(location)}} if "://" not in location:
-                    path = content = self._beside(document, location)
+                    path = self._beside(document, location)
+                    content = path
                     with suppress(InputError):
                         content = parse_document(read_text(path), path).tree if os.path.isfile(path) else path
                     return node | {"Parameters": node["Parameters"] | {"Content": unknown(content).digest}}
@@ -287,33 +299,44 @@ class Templates:
 
         return rewrite(template, packaged)
 
-    def _expand(
-        self, document: Document, edited: Mapping[str, Json], values: Mapping[str, Json], name: str
-    ) -> Expansion:
-        tree = edited.get(document.name, document.tree)
+    def _expand(self, source: Document, edited: Mapping[str, Json], values: Mapping[str, Json], name: str) -> Expansion:
+        tree = edited.get(source.name, source.tree)
         try:
             return apply_macros(tree, values, macro_name=self._macro_name, trace=self._trace)
         except ExpansionError as error:
-            raise document.refusal(error, name) from None
+            raise source.refusal(error, name) from None
+
+
+def _location(url: Json) -> str:
+    """A resolved `TemplateURL` as a path or a remote URL. `sam build` takes `file://` for a path."""
+    if url is None:
+        raise Unread("it has no TemplateURL", REMOTE)
+    if isinstance(url, str):
+        return unquote(url.removeprefix("file://")) if url.startswith("file://") else url
+    match url:
+        case Symbol(parts=[str(start), *_]) if "://" in start and not start.startswith("file://"):
+            raise Unread("its TemplateURL is not known", REMOTE)
+    raise Unread("its TemplateURL is not known")
 
 
 def _for_the_macro(
     declared: dict[str, Json], arguments: dict[str, str | Symbol], secrets: Collection[str], deployed: Deployed
 ) -> tuple[dict[str, str], dict[str, str]]:
     """The texts and the SSM values. An argument that is not known is never left out, since the Default would apply."""
-    texts, stored = {}, {}
+    texts = dict.fromkeys(arguments, NOT_YET)
+    stored = {}
     for name, declaration in declared.items():
-        argument = arguments.get(name)
-        if isinstance(argument, str) and name not in secrets:
+        if name in secrets:
+            continue
+        argument, last = arguments.get(name), deployed.texts.get(name)
+        if isinstance(argument, str):
             texts[name] = argument
-        elif argument is not None:
-            may_stay = name not in secrets and not is_ssm(declaration) and not getattr(argument, "optional", False)
-            last = deployed.texts.get(name) if may_stay else None
-            texts[name] = NOT_YET if last is None else last
-        key = texts.get(name, default_text(declaration)) if is_ssm(declaration) and name not in secrets else None
-        if key and (value := key if key == NOT_YET else deployed.stored(key)) is not None:
-            stored[name] = value
-    return texts, stored
+        elif argument and last is not None and not argument.optional and not is_ssm(declaration):
+            texts[name] = last
+        key = texts.get(name, default_text(declaration))
+        if key and is_ssm(declaration):
+            stored[name] = key if key == NOT_YET else deployed.stored(key)
+    return texts, {name: value for name, value in stored.items() if value is not None}
 
 
 def cannot_be_read(error: InputError) -> str:
@@ -322,15 +345,14 @@ def cannot_be_read(error: InputError) -> str:
     return f"its template cannot be read: {place}: {first.cause.removesuffix('.')}"
 
 
-def _unexpanded(document: Document, files: tuple[str, ...], cause: str) -> Unread:
-    """The same text in another folder may nest other templates."""
+def _unexpanded(document: Document, files: tuple[str, ...], reason: str) -> Unread:
+    """The file's path is part of the identity if it may nest others: the same text elsewhere nests other files."""
     nests = holds_key(document.tree, "TemplateURL") or holds_key(document.tree, "Location")
-    identity = (document.tree, nests and files[-1])
-    reason = cause if cause.startswith("Fn::") else cause[0].lower() + cause[1:]
-    return Unread(reason.removesuffix("."), identity, bool(secret_parameters(document.tree)))
+    identity = (document.tree, files[-1] if nests else None)
+    return Unread(reason, identity, bool(secret_parameters(document.tree)))
 
 
-class _Sent(Mapping[str, Json]):
+class _Watched(Mapping[str, Json]):
     """The values for the macro. `missed` holds the names that it asked for and that are not known."""
 
     def __init__(self, values: Mapping[str, Json]) -> None:
@@ -338,7 +360,8 @@ class _Sent(Mapping[str, Json]):
         self.missed: dict[str, None] = {}
 
     def __getitem__(self, name: str) -> Json:
-        if self._values.get(name, NOT_YET) == NOT_YET or "{{resolve:" in self._values[name]:
+        text = self._values.get(name, NOT_YET)
+        if text == NOT_YET or "{{resolve:" in text:
             self.missed[name] = None
         return self._values[name]
 
@@ -349,40 +372,43 @@ class _Sent(Mapping[str, Json]):
         return len(self._values)
 
 
-class Child(NamedTuple):
-    name: str
-    expanded: Expanded
-
-
-def nested_templates(expanded: Expanded, macro_name: str | None = None) -> Iterator[Child | InputError]:
-    """Each nested stack, at any depth, whose template is a local file: expanded, or else with what is wrong in it.
-
-    One whose loops need a value that is not known is left out.
-    """
-    templates = Templates(macro_name, trace=True)
-    pending = [templates.root(expanded, secret_parameters(expanded.document.tree))]
-    for call in (call for parent in pending for call in _calls(parent)):
-        try:
-            child = templates.follow(call)
-        except Unread as unread:
-            yield from filter(None, [unread.error])
-        except InputError as error:
-            yield error
-            if isinstance(error, _TooMany):
-                return
-        else:
-            assert child.expanded
-            pending.append(child)
-            yield Child(child.name, child.expanded)
-
-
-def _calls(part: Part) -> Iterator[Call]:
-    template = part.template
-    with suppress(Unresolved):
-        template = unrolled(template, part.lookup, part.secrets)
+def _created(part: Part) -> tuple[dict[str, Json], Resolver]:
+    """The resources whose condition may hold, and a resolver for their values. Faults are left for others to find."""
+    template, resources = part.template, {}
+    if LANGUAGE_EXTENSIONS in transform_names(template):
+        with suppress(Unresolved):
+            template = unrolled(template, part.lookup, part.secrets)
     resolver = Resolver(template, part.lookup, part.secrets, stack=part.name)
     for name, body in section(template, "Resources").items():
         with suppress(Unresolved), at():
-            call = call_of(part, name, body, resolver) if is_record(body) else None
-            if call and ("Condition" not in body or resolver.condition(str(body["Condition"])) != FALSE):
+            if is_record(body) and ("Condition" not in body or resolver.condition(str(body["Condition"])) != FALSE):
+                resources[name] = body
+    return resources, resolver
+
+
+def _calls(part: Part) -> Iterator[Call]:
+    resources, resolver = _created(part)
+    for name, body in resources.items():
+        with suppress(Unresolved), at():
+            if call := call_of(part, name, body, resolver):
                 yield call
+
+
+class Child(NamedTuple):
+    """A nested stack, expanded. `resources` counts those that it may create."""
+
+    name: str
+    expanded: Expanded
+    resources: int
+
+
+def nested_templates(expanded: Expanded, macro_name: str | None = None) -> Iterator[Child | InputError]:
+    """Each nested stack whose template is a local file and whose loops are known: expanded, or else its fault."""
+    templates = Templates(macro_name, trace=True)
+    root = templates.root(expanded, secret_parameters(expanded.document.tree))
+    for _, found in templates.descendants(root):
+        match found:
+            case Part(expanded=Expanded() as child):
+                yield Child(found.name, child, found.sizes[found.name])
+            case Unread(error=InputError() as error) | (InputError() as error):
+                yield error

@@ -3,7 +3,8 @@
 import json
 import logging
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
@@ -15,28 +16,22 @@ TRANSFORM = "AWS::Serverless-2016-10-31"
 APPLICATION = "AWS::Serverless::Application"
 
 _MARK = "CountMacro::Source"
-_PACKAGED = ("CodeUri", "ContentUri", "DefinitionUri")
-_CODE = ("CodeUri", "InlineCode", "ImageUri")
 _HASH_LENGTH = 10
 
 
 class Translation(NamedTuple):
-    """A template of plain resources. The mappings go by logical ID.
-
-    `sources` gives the SAM resource from which each was made. `stems` gives the name, without its hash, of each that
-    SAM makes anew at every change.
-    """
+    """A template of plain resources, with what is known of those that SAM made, by logical ID."""
 
     template: dict[str, Json]
-    sources: Mapping[str, str] = {}
-    stems: Mapping[str, str] = {}
+    sources: Mapping[str, str] = {}  # The SAM resource from which each was made.
+    stems: Mapping[str, str] = {}  # For each that SAM makes anew at every change, the name without its hash.
 
 
+@dataclass(eq=False)
 class Refused(Exception):
     """The translator's messages, each with the place that it is about."""
 
-    def __init__(self, messages: list[tuple[Path, str]]) -> None:
-        self.messages = messages
+    messages: list[tuple[Path, str]]
 
 
 def needs_sam(body: Json) -> bool:
@@ -70,8 +65,11 @@ def translate(template: dict[str, Json], values: dict[str, Json], region: str) -
             body["Properties"]["TemplateURL"] = {"Fn::Join": ["/", parts]}
     if "Fn::Transform" in written:
         resources["Fn::Transform"] = written["Fn::Transform"]
-    stems = {name: found for name in sources if (found := stem(name, resources[name]))}
-    stems = {name: found for name, found in stems.items() if found == name or found not in resources}
+    stems = {}
+    for name in sources:
+        unhashed = stem(name, resources[name])
+        if unhashed and (unhashed == name or unhashed not in resources):
+            stems[name] = unhashed
     return Translation(result | {"Parameters": section(template, "Parameters")}, sources, stems)
 
 
@@ -94,14 +92,14 @@ def stem(name: str, body: Json) -> str | None:
 def _package(template: dict[str, Json]) -> None:
     """Does in place what `sam package` and AWS would have done first, without reading a file or calling AWS."""
     shared = section(template, "Globals")
-    for properties in shared.values():
+    for properties in filter(is_record, shared.values()):
         _upload(properties)
     for body in filter(is_sam, template["Resources"].values()):
         properties = body.get("Properties")
         if not isinstance(properties, dict):
             continue
         given = section(shared, "Function") | properties
-        if body["Type"] == "AWS::Serverless::Function" and not any(key in given for key in _CODE):
+        if body["Type"] == "AWS::Serverless::Function" and not given.keys() & {"CodeUri", "InlineCode", "ImageUri"}:
             properties["ImageUri" if given.get("PackageType") == "Image" else "CodeUri"] = "."
         _upload(properties)
         if is_published_application(body):
@@ -110,9 +108,10 @@ def _package(template: dict[str, Json]) -> None:
             properties["DefinitionBody"] |= {"openapi": "3.0.1", "info": {}, "paths": {}}
 
 
-def _upload(properties: Json) -> None:
-    for key in _PACKAGED if isinstance(properties, dict) else ():
-        if isinstance(path := properties.get(key), str) and not path.startswith("s3://"):
+def _upload(properties: dict[str, Json]) -> None:
+    for key in ("CodeUri", "ContentUri", "DefinitionUri"):
+        path = properties.get(key)
+        if isinstance(path, str) and not path.startswith("s3://"):
             properties[key] = {"Bucket": "local", "Key": path or "."}
 
 
@@ -124,7 +123,8 @@ def _run(template: dict[str, Json], values: dict[str, Json], region: str, writte
     def parse(**arguments: Any) -> None:
         Parser().parse(**arguments)
         for name, body in template["Resources"].items():  # By now the implicit APIs are among them.
-            for each in [body] * is_sam(body) + list(filter(is_record, section(body, "Connectors").values())):
+            connectors = list(filter(is_record, section(body, "Connectors").values()))
+            for each in [body, *connectors] if is_sam(body) else connectors:
                 each["Metadata"] = section(each, "Metadata") | {_MARK: name}
 
     logging.getLogger("samtranslator").setLevel(logging.CRITICAL)  # It logs a traceback for what it then raises.
@@ -134,23 +134,22 @@ def _run(template: dict[str, Json], values: dict[str, Json], region: str, writte
         result = Translator({}, parser, boto_session=session).translate(template, values, passthrough_metadata=True)
         return json.loads(encode(result))
     except InvalidDocumentException as error:
-        raise Refused([(tuple(_place(cause.message, written)), cause.message) for cause in error.causes]) from None
+        raise Refused([(_place(cause.message, written), cause.message) for cause in error.causes]) from None
     except Exception as error:  # It takes the shape of much of its input on trust.
         message = getattr(error, "message", f"A value has the wrong shape ({type(error).__name__}).")
-        raise Refused([(tuple(_place(message, written)), message)]) from None
+        raise Refused([(_place(message, written), message)]) from None
 
 
-def _place(message: str, written: dict[str, Json]) -> Iterator[str]:
+def _place(message: str, written: dict[str, Json]) -> Path:
     """The translator gives no path, but its message names the resource, and often an event and a property."""
     words = re.findall(r"\w+", message)
     names = re.findall(r"with id \[(\w+)\]", message)
     if not names or names[0] not in written:
-        yield "Globals" if "Globals" in words else "Transform"
-        return
-    yield from ("Resources", names[0])
-    node = written[names[0]]
-    if names[1:] and names[1] in (events := section(section(node, "Properties"), "Events")):
-        yield from ("Properties", "Events", names[1])
-        node = events[names[1]]
-    if key := next((word for word in words if word in section(node, "Properties")), None):
-        yield from ("Properties", key)
+        return ("Globals",) if "Globals" in words else ("Transform",)
+    path: Path = ("Resources", names[0])
+    properties = section(written[names[0]], "Properties")
+    if len(names) > 1 and names[1] in section(properties, "Events"):
+        path += ("Properties", "Events", names[1])
+        properties = section(properties["Events"][names[1]], "Properties")
+    named = [word for word in words if word in properties]
+    return (*path, "Properties", named[0]) if named else path

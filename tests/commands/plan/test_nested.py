@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from count_macro.analysis.nested import nested_templates
+from count_macro.analysis.nested import TooManyResources, nested_templates
 from count_macro.inputs.loader import Inputs
 from tests.support.command_line import actions, invoke, write
 
@@ -371,7 +371,21 @@ def test_stacks_that_multiply_are_refused(run_plan):
     level = "Transform: CountMacro\nResources:\n" + stack("", "Count: 20,", url="NEXT.yaml")
     files = {name: level.replace("NEXT", then) for name, then in {"root": "a", "a": "b", "b": "c"}.items()}
     result = run_plan(files | {"c": QUEUE})
-    assert (result.exit_code, "more than 2,500 nested stacks" in result.stderr) == (1, True)
+    assert (result.exit_code, "more than 2,500 resources" in result.stderr) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("extra", "is_refused"), [("", False), ("Condition: IsTest", False), ("Condition: IsOpen", True)]
+)
+def test_a_tree_may_have_2500_resources_that_can_exist(tmp_path, extra, is_refused):
+    write(tmp_path, "child.yaml", "Transform: CountMacro\nResources: {Topic: {Type: AWS::SNS::Topic, Count: 356}}")
+    root = ROOT + stack(attributes="Count: 7,") + (f"  Extra: {{Type: AWS::SNS::Topic, {extra}}}" if extra else "")
+    children = nested_templates(Inputs().load(str(write(tmp_path, "root.yaml", root))).expand())
+    if is_refused:
+        with pytest.raises(TooManyResources):
+            list(children)
+    else:
+        assert [child.resources for child in children] == [356] * 7
 
 
 @pytest.mark.parametrize(("parameters", "faults"), [("", 1), ("Tenants: !ImportValue all", 0)])

@@ -114,6 +114,7 @@ def _sides(
     That can leave a sibling's loops unknown, and so it is repeated.
     """
     closed: dict[str, Unread] = {}
+    list(templates.descendants(templates.root(expanded, secrets)))  # Refuses too large a tree before it is resolved.
 
     def resolve_new(edited: Edited) -> Side:
         return resolve(
