@@ -15,17 +15,20 @@ from ..core.placeholders import read_sub, sub_arguments
 from ..core.templates import holds_key, section
 from ..core.values import NO_VALUE, Json, function_name, scalar_text, with_text_keys
 from ..inputs.parameters import Stored
-from .symbols import Symbol, is_id, joined, reference, split, unknown
+from .symbols import Symbol, is_id, joined, parts_of, reference, split, unknown
 
 Lookup = Callable[[str], Json]
 TRUE, FALSE = "true", "false"
+_SYMBOL_BYTES = 32
 
 
 class Resolver:
-    """`lookup` gives the value of a parameter or pseudo parameter: text, a symbol, `Stored` or None.
+    """Turns the nodes of one template into resolved values.
 
-    `stack` is the name of a nested stack, whose unknowns are its own. `refer` gives a resource's `Ref` or attribute.
-    `secret_reads` counts the uses of `secrets`; `assumed` holds the parameters that were needed and not known.
+    `lookup` gives the value of a parameter or pseudo parameter: text, a symbol, `Stored` or None. `stack` is the name
+    of a nested stack, whose unknowns are its own. `refer` gives a resource's `Ref` or attribute.
+
+    `secret_reads` counts the uses of `secrets`, and `assumed` gathers the parameters that were needed and not known.
     """
 
     def __init__(
@@ -37,8 +40,12 @@ class Resolver:
         stack: str = "",
         refer: Callable[..., Json] = reference,
     ) -> None:
-        self._lookup, self._secrets, self._stack, self._refer = lookup, secrets, stack, refer
-        self._declarations, self._mappings = section(template, "Parameters"), section(template, "Mappings")
+        self._lookup = lookup
+        self._secrets = secrets
+        self._stack = stack
+        self._refer = refer
+        self._declarations = section(template, "Parameters")
+        self._mappings = section(template, "Mappings")
         self.conditions = section(template, "Conditions")
         self._decided: dict[str, Json] = {}
         self.budget = Budget(Limits())
@@ -74,32 +81,24 @@ class Resolver:
         return name not in self._declarations and name not in PSEUDO
 
     def _test(self, node: Json) -> Json:
-        value = self.value(node["Condition"] if isinstance(node, dict) and list(node) == ["Condition"] else node)
+        """The truth of a condition's name, of `{Condition: name}` or of a function."""
+        if isinstance(node, dict) and list(node) == ["Condition"]:
+            node = node["Condition"]
+        value = self.value(node)
         if value in (TRUE, FALSE) or isinstance(value, Symbol):
             return value
         return self.condition(value) if isinstance(value, str) else unknown(value)
 
     def _call(self, function: str, argument: Json) -> Json:
+        """The functions that decide for themselves which of their arguments to resolve, and how."""
         match function, argument:
             case "Fn::If", [test, then, otherwise]:
-                holds = self._test(test)
-                if not isinstance(holds, Symbol):
-                    return self.value(then if holds == TRUE else otherwise)
-                then, otherwise = self.value(then), self.value(otherwise)
-                optional = any(value is None or getattr(value, "optional", False) for value in (then, otherwise))
-                either = replace(unknown(function, holds, then, otherwise), optional=optional)
-                return then if then == otherwise else either
+                return self._if(self._test(test), then, otherwise)
             case "Fn::Not", [test]:
                 holds = self._test(test)
                 return unknown(function, holds) if isinstance(holds, Symbol) else _truth(holds == FALSE)
             case "Fn::And" | "Fn::Or", [*tests]:
-                results, decisive = [self._test(test) for test in tests], _truth(function == "Fn::Or")
-                if decisive in results:
-                    return decisive
-                undecided = [result for result in results if isinstance(result, Symbol)]
-                if len(undecided) > 1:
-                    return unknown(function, undecided)
-                return undecided[0] if undecided else _truth(decisive == FALSE)
+                return _combined(function, [self._test(test) for test in tests])
             case ("Fn::Sub", [sole]) | ("Fn::Sub", sole):
                 text, variables = sub_arguments(sole)
                 return self._sub(self.value(text), variables or {})
@@ -108,10 +107,20 @@ class Resolver:
                 if None in values:  # AWS::NoValue may or may not keep its place.
                     return unknown(function, self.value(index), values)
                 return self._apply(function, [self.value(index), values])
-        arguments = [self.value(part) for part in argument] if isinstance(argument, list) else self.value(argument)
-        return self._apply(function, arguments)
+            case _, [*arguments]:
+                return self._apply(function, [self.value(each) for each in arguments])
+        return self._apply(function, self.value(argument))
+
+    def _if(self, holds: Json, then: Json, otherwise: Json) -> Json:
+        if not isinstance(holds, Symbol):
+            return self.value(then if holds == TRUE else otherwise)
+        branches = self.value(then), self.value(otherwise)
+        if branches[0] == branches[1]:
+            return branches[0]
+        return replace(unknown("Fn::If", holds, *branches), optional=any(map(_may_be_absent, branches)))
 
     def _apply(self, function: str, arguments: Json) -> Json:
+        """A function of resolved arguments."""
         match function, arguments:
             case "Ref", str(name):
                 return self._ref(name)
@@ -122,7 +131,8 @@ class Resolver:
             case "Fn::GetAtt", [str(name), attribute]:
                 return unknown(function, self._refer(name, "*"), attribute)
             case "Fn::Join", [str(delimiter), list(items)]:
-                return self._joined([piece for item in items for piece in (delimiter, item)][1:])
+                pieces = [piece for item in items for piece in (delimiter, item)]
+                return self._joined(pieces[1:])
             case "Fn::Split", [str(delimiter), str(text)] if delimiter:
                 return text.split(delimiter)
             case "Fn::Split", [str(delimiter), Symbol() as text] if delimiter:
@@ -158,8 +168,13 @@ class Resolver:
             with suppress(Fault):
                 return Parameters({}, {source: self._lookup(source)}).value(name)
             return unknown("Ref", name)
-        declaration, value = self._declarations[name], self._lookup(name)
-        self.secret_reads += name in self._secrets
+        return self._parameter(name)
+
+    def _parameter(self, name: str) -> Json:
+        declaration = self._declarations[name]
+        value = self._lookup(name)
+        if name in self._secrets:
+            self.secret_reads += 1
         if value is None or isinstance(value, Stored):
             self.assumed.add(name)
             return unknown("Ref", self._stack, name, is_list(declaration), is_ssm(declaration), value)
@@ -178,27 +193,47 @@ class Resolver:
 
     def _joined(self, pieces: list[Json]) -> Json:
         for piece in pieces:
-            parts = piece.parts if isinstance(piece, Symbol) else [piece]
-            self.budget.spend(sum(len(part) if isinstance(part, str) else 32 for part in parts))
+            self.budget.spend(sum(len(part) if isinstance(part, str) else _SYMBOL_BYTES for part in parts_of(piece)))
         return joined(pieces)
 
     def _find_in_map(self, keys: list[Json]) -> Json:
-        options = keys.pop() if keys and isinstance(keys[-1], dict) else None
+        options = None
+        if keys and isinstance(keys[-1], dict):
+            options = keys.pop()
         found: Json = self._mappings
         for depth, key in enumerate(keys):
             if not isinstance(key, str):  # Any entry could be meant, so a change to any of them counts.
                 return unknown("Fn::FindInMap", self.value(found), keys[depth:], options)
             found = with_text_keys(found).get(key) if isinstance(found, dict) else None
             if found is None:
-                included = holds_key(self._mappings, "Fn::Transform")
-                if options is None or included:
-                    return unknown("Fn::FindInMap", keys, options, included and self.value(self._mappings))
-                return options.get("DefaultValue")
+                return self._missing_entry(keys, options)
         return self.value(found)
+
+    def _missing_entry(self, keys: list[Json], options: dict[str, Json] | None) -> Json:
+        if holds_key(self._mappings, "Fn::Transform"):  # The transform may add the entry.
+            return unknown("Fn::FindInMap", keys, options, self.value(self._mappings))
+        if options is None:
+            return unknown("Fn::FindInMap", keys)
+        return options.get("DefaultValue")
+
+
+def _combined(function: str, results: list[Json]) -> Json:
+    """`Fn::And` or `Fn::Or`. An unknown operand matters only if no other decides."""
+    decisive, neutral = (TRUE, FALSE) if function == "Fn::Or" else (FALSE, TRUE)
+    if decisive in results:
+        return decisive
+    undecided = [result for result in results if isinstance(result, Symbol)]
+    if len(undecided) > 1:
+        return unknown(function, undecided)
+    return undecided[0] if undecided else neutral
+
+
+def _may_be_absent(value: Json) -> bool:
+    return value is None or (isinstance(value, Symbol) and value.optional)
 
 
 def _is_never_empty(text: Symbol) -> bool:
-    return any(isinstance(part, str) or is_id(part) for part in text.parts or [text])
+    return any(isinstance(part, str) or is_id(part) for part in parts_of(text))
 
 
 def _truth(holds: bool) -> str:
