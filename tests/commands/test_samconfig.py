@@ -163,11 +163,14 @@ DEPLOY = "[default.deploy.parameters]\nparameter_overrides = "
         ("samconfig.yaml", "Token: hunter2\nToken: hunter2", "samconfig.yaml:2:1"),
         ("samconfig.yaml", "Token: 2024-13-45", "not valid YAML"),
         ("samconfig.yaml", "- hunter2", "not a SAM configuration"),
-        ("samconfig.yaml", 'a: "\\ud800"', "no character"),
+        ("samconfig.yaml", 'a: "\\ud800"', "escape"),
+        ("samconfig.yaml", "- a\n" * 50_000, "30,000 values"),
+        ("samconfig.toml", "#" * 1_000_001, "over the limit"),
+        ("samconfig.toml", DEPLOY + json.dumps("A=1 " * 2001), "more than 2,000 values"),
         ("samconfig.yaml", "a: &a [*a, 1]\ndefault: {deploy: {parameters: {parameter_overrides: *a}}}", "error"),
         ("samconfig.yaml", ALIASES, "fewer aliases"),
     ],
-    ids=range(12),
+    ids=range(15),
 )
 def test_a_bad_file_is_refused_unquoted(project, name, text, cause):
     write(project, name, text)

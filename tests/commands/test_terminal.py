@@ -11,27 +11,29 @@ import pytest
 SLOW = """
 from count_macro.cli.output import progress
 with progress() as doing:
-    doing("Checking \\x1b[2Jt.yaml")
+    doing("Checking \\x1b[2J[red]t.yaml", 2, 3)
     input()
 """
 
 
 def test_progress_shows_on_a_terminal_and_is_erased():
     screen, terminal = pty.openpty()
-    with subprocess.Popen([sys.executable, "-c", SLOW], stdin=subprocess.PIPE, stderr=terminal) as process:
-        shown = os.read(screen, 4096)
+    env = os.environ | {"TERM": "xterm", "COLUMNS": "80"}
+    with subprocess.Popen([sys.executable, "-c", SLOW], stdin=subprocess.PIPE, stderr=terminal, env=env) as process:
+        shown = b""
+        while b"of 3)" not in shown:
+            shown += os.read(screen, 4096)
         process.communicate(b"\n", timeout=60)
-    while not shown.endswith(b" \r"):
+    while b"\x1b[?25h" not in shown or not shown.endswith(b"\x1b[2K"):  # The cursor is back, and the line is erased.
         shown += os.read(screen, 4096)
     os.close(screen), os.close(terminal)
-    *_, line, blank, _ = shown.decode().split("\r")
-    assert line.startswith("Checking \\u001b[2Jt.yaml (")
-    assert blank == " " * len(line.rstrip())
+    assert b"Checking \\u001b[2J[red]t.yaml (2 of 3)" in shown
 
 
 def test_progress_never_goes_to_a_pipe():
-    script = f"import count_macro.cli.output as o, time; o._PATIENCE = 0\n{SLOW.replace('input()', 'time.sleep(0.2)')}"
-    assert subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stderr == b""
+    env = os.environ | {"FORCE_COLOR": "1"}
+    done = subprocess.run([sys.executable, "-c", SLOW], input=b"\n", capture_output=True, check=True, env=env)
+    assert done.stderr == b""
 
 
 @pytest.mark.parametrize(

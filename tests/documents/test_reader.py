@@ -94,6 +94,33 @@ def test_refusals(text, line, cause):
     assert (found.line, bool(found.fix)) == (line, True)
 
 
+@pytest.mark.parametrize("name", ["t.json", "t.template", "<stdin>"])
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [('// prod\n[\n{"a": 1}]', 1), ('/* a */ {"a": 1}', 1), ('{"a": 1,\n// b\n"b": 2}', 2), ('{"a": 1}\n// end', 2)],
+)
+def test_a_comment_in_json_is_named(text, line, name):
+    found = refusal(text, name)
+    assert (found.line, "comment" in found.cause) == (line, True)
+
+
+def test_yaml_may_hold_what_looks_like_a_comment_of_json():
+    assert parse_document('{"a": /*} # b', "t.yaml").tree == {"a": "/*"}
+    assert "comment" in refusal('{"a": 1} # b', "t.json").cause
+
+
+@pytest.mark.parametrize("tag", ["Length", "ToJsonString"])
+def test_a_short_form_that_cloudformation_lacks_warns(tag):
+    [warning] = parse_document(f"a: !{tag} [b]", "t").warnings
+    assert warning.fix == f"Write Fn::{tag}."
+
+
+def test_the_spelling_of_a_retyped_scalar_is_kept():
+    document = parse_document("a: [07, no, 3.10, 7, true, '07', ~]\noff: {010: x}", "t")
+    assert [document.spelling(("a", index)) for index in range(8)] == ["07", "no", "3.10", *[None] * 5]
+    assert [document.key_spelling(path) for path in (("a",), ("false",), ("false", "010"))] == [None, "off", None]
+
+
 def test_a_file_named_json_is_held_to_json():
     assert "not valid JSON" in refusal('{"a": tru}', "t.json").cause
 
@@ -153,6 +180,6 @@ def test_any_text_is_json_data_or_a_finding(text):
 
 @pytest.mark.parametrize("text", ["- 1\n" * 300_000, "[" + "1," * 300_000 + "1]"], ids=["yaml", "json"])
 def test_a_huge_flat_list_is_refused_before_a_tree_is_built(monkeypatch, text):
-    monkeypatch.delattr("count_macro.documents.reader.TreeBuilder")
+    monkeypatch.delattr("count_macro.documents.reader.TreeBuilder.build")
     with pytest.raises(InputError, match="limit of 1 MB"):
         parse_document(text, "t")

@@ -15,11 +15,22 @@ from .check import check
 from .doctor import doctor
 from .expand import expand
 from .fold import fold
+from .options import refuse_repeats
 from .output import FAULT, print_findings, wants_json
 from .plan import plan
 
 
 class _Commands(click.Group):
+    """Runs a command, and ends it with a message for whatever it raises."""
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, arguments = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            refuse_repeats(command, arguments, ctx)
+        return name, command, arguments
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)

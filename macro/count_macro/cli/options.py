@@ -1,5 +1,6 @@
 """The options that the commands share."""
 
+import copy
 import functools
 import re
 from collections.abc import Callable, Iterable
@@ -11,6 +12,7 @@ import click
 from ..documents.reader import SURROGATE
 from ..inputs.loader import Inputs
 from ..inputs.parameter_files import Given
+from ..reporting.escaping import printable
 
 Command = Callable[..., Any]
 FILE = click.Path(readable=False)  # Only so that a shell completes file names: the reader says what is wrong.
@@ -23,7 +25,27 @@ def assignments(context: click.Context, option: click.Parameter, texts: Iterable
         raise click.BadParameter("Write it as Key=Value.", context, option)
     if SURROGATE.search("".join(map("".join, pairs))):
         raise click.BadParameter("A value is not valid text in this terminal's encoding.", context, option)
+    chosen = {name: value for name, _, value in pairs}
+    for name, _, value in pairs:
+        if value != chosen[name]:
+            raise click.BadParameter(f"{printable(name)} is given two values. Give one.", context, option)
     return tuple(Given(name, value, option.opts[0]) for name, _, value in pairs)
+
+
+def refuse_repeats(command: click.Command, arguments: list[str], context: click.Context) -> None:
+    """Of an option that takes one value, click would keep the last in silence."""
+    counting = copy.copy(command)
+    counting.params = [copy.copy(option) for option in command.params]
+    singles = [each for each in counting.params if isinstance(each, click.Option) and not each.multiple]
+    for option in singles:
+        option.multiple = True
+    lenient = click.Context(counting, context, resilient_parsing=True, **command.context_settings)
+    values, _, _ = counting.make_parser(lenient).parse_args(list(arguments))
+    for option in singles:
+        given = values.get(option.name or "")
+        if isinstance(given, list) and len(set(given)) > 1 and not option.is_flag:
+            message = f"{option.opts[-1]} takes one value, and is given several. Run the command once for each."
+            raise click.UsageError(message, click.Context(command, context, command.name))
 
 
 def _matching(pattern: str, example: str) -> Callable[[click.Context, click.Parameter, str | None], str | None]:
@@ -82,6 +104,7 @@ def input_options(command: Command) -> Command:
 
     @functools.wraps(command)
     def bundled(**options: Any) -> Any:
-        return command(inputs=Inputs(**{field.name: options.pop(field.name) for field in fields(Inputs)}), **options)
+        shared = {field.name: options.pop(field.name) for field in fields(Inputs) if field.name != "files"}
+        return command(inputs=Inputs(**shared), **options)
 
     return functools.reduce(lambda inner, option: option(inner), reversed(_TEMPLATE_OPTIONS), aws_options(bundled))

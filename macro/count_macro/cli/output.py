@@ -1,17 +1,13 @@
 """Prints findings, for people or as JSON, and the progress of a long command."""
 
 import os
-import shutil
 import sys
-import threading
-import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import click
 
-from ..commands.check.catalogue import RULES
 from ..core.diagnostics import shorten
 from ..reporting.escaping import json_text, printable
 from ..reporting.findings import Finding, in_order
@@ -19,9 +15,6 @@ from ..reporting.findings import Finding, in_order
 FAULT, DESTRUCTIVE = 1, 3  # click gives 2 for wrong usage.
 _FORMAT = "count_macro.format"
 _COLOURS = {"error": "red", "warning": "yellow"}
-# A rule's name ends the line, as compilers have it. These, like cfn-lint's, were released with it before the colon.
-_IN_THE_LABEL = ("missing-transform", "transform-order", "shared-name", "left-as-data")
-_PATIENCE, _TICK = 1.0, 0.25  # In seconds.
 
 
 def format_option(*choices: str, default: str | None, help: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
@@ -46,33 +39,25 @@ def colour() -> bool | None:
 
 
 @contextmanager
-def progress() -> Iterator[Callable[[str], None]]:
-    """Gives a function that takes what is being done. Print nothing inside the block.
+def progress() -> Iterator[Callable[..., None]]:
+    """Gives a function that takes what is being done and, if they are known, the steps that are done and their total.
 
-    After a moment, a terminal on stderr shows that and the time so far on one line, which is erased at the end.
+    A terminal on stderr shows that on one line, which is erased at the end. Print nothing inside the block.
     """
-    doing, done, start = ["Starting"], threading.Event(), time.monotonic()
-
-    def draw() -> None:
-        width, pause = 0, _PATIENCE
-        while not done.wait(pause):
-            line = printable(f"{doing[-1]} ({time.monotonic() - start:.0f} s)").encode("ascii", "replace").decode()
-            line = shorten(line, max(20, shutil.get_terminal_size().columns - 1))  # A line that wraps would stay.
-            click.echo(f"\r{line:{width}}", nl=False, err=True)
-            width, pause = len(line), _TICK
-        if width:
-            click.echo(f"\r{'':{width}}\r", nl=False, err=True)
-
     if not (sys.stderr and sys.stderr.isatty()):
-        yield lambda _: None
+        yield lambda *_: None
         return
-    thread = threading.Thread(target=draw, daemon=True)
-    thread.start()
-    try:
-        yield doing.append
-    finally:
-        done.set()
-        thread.join()
+    from rich.console import Console  # It is slow to import, and a pipeline has no use for it.
+    from rich.progress import Progress, TextColumn, TimeElapsedColumn
+
+    columns = TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as display:
+        task = display.add_task("Starting", total=None)
+
+        def show(doing: str, done: int = 0, total: int = 0) -> None:
+            display.update(task, description=printable(f"{doing} ({done} of {total})" if total else doing))
+
+        yield show
 
 
 def print_findings(findings: Iterable[Finding]) -> None:
@@ -102,23 +87,19 @@ def as_json(findings: list[Finding]) -> str:
 
 
 def _as_text(finding: Finding) -> str:
-    place = f"{finding.file}:{finding.line}:{finding.column}" if finding.line else finding.file
-    is_suffix = finding.rule in RULES and finding.rule not in _IN_THE_LABEL
-    rule, suffix = ("", f" [{finding.rule}]") if is_suffix else (finding.rule, "")
-    label = click.style(printable(f"{finding.severity} {rule}".strip()), fg=_COLOURS[finding.severity], bold=True)
+    place = f"{finding.file}:{finding.line}:{finding.column}" if finding.line else finding.file or "count-macro"
+    place = click.style(printable(shorten(place, 4096)), bold=True)
+    severity = click.style(finding.severity, fg=_COLOURS[finding.severity], bold=True)
+    rule = f" [{finding.rule}]" if finding.rule else ""
     details = []
     if finding.excerpt:
-        gutter, indent = (
-            " " * len(str(finding.line)),
-            " " * len(printable(finding.excerpt[: finding.caret]).ljust(finding.caret)),
-        )
+        gutter = " " * len(str(finding.line))
+        indent = " " * max(finding.caret, len(printable(finding.excerpt[: finding.caret])))
         details += [f"  {finding.line} | {finding.excerpt}", f"  {gutter} | {indent}^"]
     if finding.path:
         copy = f" ({shorten(finding.copy, 300)})" if finding.copy else ""
         details.append(f"  at: {shorten('.'.join(map(str, finding.path)), 300)}{copy}")
     if finding.fix:
         details.append(f"  fix: {shorten(finding.fix, 1000)}")
-    head = (
-        f"{click.style(printable(shorten(place, 4096)), bold=True)}: {label}: {printable(shorten(finding.cause, 1000))}"
-    )
-    return "\n".join([head + suffix, *map(printable, details)])
+    head = f"{place}: {severity}: {printable(shorten(finding.cause, 1000) + rule)}"
+    return "\n".join([head, *map(printable, details)])

@@ -1,6 +1,7 @@
 """A file's text and its tree, in which every path leads back to a line."""
 
 import re
+from array import array
 from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,30 +12,38 @@ from ..core.templates import section
 from ..core.values import Json
 from ..reporting.findings import Finding, InputError, Severity
 from ..reporting.secrets import MASK, Secrets
+from .files import DISK, Files
 
 _LINE_BREAK = re.compile("\r\n|[\r\n\x85\u2028\u2029]")
 _BEFORE, _AFTER = 80, 80  # How much of a long line is quoted around the column.
 
 
 class Position(NamedTuple):
-    """Both count from 0."""
+    """A place in a text. Both numbers count from 0."""
 
     line: int
     column: int
 
 
 class Source:
-    """Lines before `quotable_from` are never quoted, and the `secret_spans` are masked in the others."""
+    """A file's text, from which findings quote.
+
+    Unless it `is_quotable` no line is shown, and the `secret_spans` are masked in those that are. `spellings` holds
+    the scalars that were read as something else than was written, such as `012` and `no`.
+    """
 
     def __init__(self, name: str, text: str) -> None:
         self.name, self.text = name, text
-        self.quotable_from = 0
+        self.is_quotable = True
         self.secret_spans: set[tuple[Position, Position]] = set()
         self.secrets = Secrets()
+        self.spellings: dict[Position, str] = {}
 
     @cached_property
-    def _line_starts(self) -> list[int]:
-        return [0, *(match.end() for match in _LINE_BREAK.finditer(self.text))]
+    def _line_starts(self) -> "array[int]":
+        starts = array("I", [0])  # A list would take ten times the memory.
+        starts.extend(match.end() for match in _LINE_BREAK.finditer(self.text))
+        return starts
 
     def position(self, offset: int) -> Position:
         line = bisect_right(self._line_starts, offset) - 1
@@ -47,7 +56,8 @@ class Source:
         return self.text[self.offset(start) : self.offset(end)]
 
     def finding(self, at: Position, cause: str, fix: str) -> Finding:
-        excerpt, caret = self._quote(at) if self.quotable_from <= at.line < len(self._line_starts) else ("", 0)
+        is_quotable = self.is_quotable and at.line < len(self._line_starts)
+        excerpt, caret = self._quote(at) if is_quotable else ("", 0)
         cause, fix = self.secrets.masked(cause), self.secrets.masked(fix)
         return Finding(self.name, cause, fix, at.line + 1, at.column + 1, excerpt, caret)
 
@@ -80,12 +90,18 @@ class Node(NamedTuple):
 
 @dataclass(frozen=True)
 class Document:
-    """`tree` is plain JSON data. An alias shares its anchor's subtree, so never change it in place."""
+    """A file that has been read.
+
+    `tree` is plain JSON data. An alias shares its anchor's subtree, so never change it in place. `name` is for
+    messages. `path` says where among the `files` it lies, and is empty for a text that came from elsewhere.
+    """
 
     source: Source
     root: Node
     warnings: tuple[Finding, ...]
     aliases: tuple[Position, ...] = ()
+    path: str = ""
+    files: Files = DISK
 
     @property
     def name(self) -> str:
@@ -110,6 +126,16 @@ class Document:
             depth += 1
         return path[:depth], at, node
 
+    def spelling(self, path: Path) -> str | None:
+        """How the scalar at `path` was written, if it was read as something with another text."""
+        found, _, node = self.locate(path)
+        return self.source.spellings.get(node.start) if found == path and not node.children else None
+
+    def key_spelling(self, path: Path) -> str | None:
+        """Like `spelling`, for the last key of `path`."""
+        found, at, _ = self.locate(path)
+        return self.source.spellings.get(at) if found == path and isinstance(path[-1], str) else None
+
     def finding(
         self, path: Path, cause: str, fix: str, *, severity: Severity = "error", rule: str = "", copy: str = ""
     ) -> Finding:
@@ -120,12 +146,11 @@ class Document:
 
     def refusal(self, error: ExpansionError, stack: str = "") -> InputError:
         """The macro's errors at their lines. `stack` names the nested stack that the file was expanded for."""
-        return InputError(
-            *(
-                self.finding(each.path, each.cause, each.fix, copy=", ".join(filter(None, (stack, each.copy))))
-                for each in error.diagnostics
-            )
-        )
+        found = []
+        for fault in error.diagnostics:
+            copy = ", ".join(filter(None, (stack, fault.copy)))
+            found.append(self.finding(fault.path, fault.cause, fault.fix, copy=copy))
+        return InputError(*found)
 
     def warning(self, cause: str, fix: str = "") -> Finding:
         """A warning on the file as a whole."""

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
 import yaml
@@ -43,31 +42,36 @@ def end_of(event: Any) -> Position:
 
 def parse_events(source: Source) -> Iterator[Any]:
     """The events of the nodes. Text that looks like JSON but is not is tried as YAML, unless it is named `.json`."""
-    if not source.text.lstrip().startswith(("{", "[")):
+    text = source.text
+    if not text.lstrip().startswith(("{", "[", "//", "/*")):
         return _yaml_events(source, None)
     try:
-        json.loads(source.text, parse_int=str, parse_float=str)
+        json.loads(text, parse_int=len, parse_float=len, object_pairs_hook=len)  # Only to check it: nothing is kept.
     except RecursionError:
         pass  # Valid as far as the depth at which the reader will refuse it.
     except json.JSONDecodeError as error:
+        at, name = source.position(error.pos), source.name.lower()
         cause = f"This is not valid JSON: {error.msg.removesuffix(' at').removesuffix(' starting')}."
-        fault = Malformed(source.position(error.pos), cause, "Check the commas, quotes and brackets up to here.")
-        if source.name.lower().endswith(".json"):
+        fault = Malformed(at, cause, "Check the commas, quotes and brackets up to here.")
+        if text.startswith(("//", "/*", "#"), error.pos):
+            fault = Malformed(at, "This is a comment, and JSON has none.", "Remove it, or write the file as YAML.")
+        has_slashes = text.startswith(("//", "/*"), error.pos)  # YAML would take them for text.
+        if name.endswith(".json") or (has_slashes and not name.endswith((".yaml", ".yml"))):
             raise fault from None
-        return _yaml_events(source, fault if re.match(r'[\s\[{]*"', source.text) else None)
+        return _yaml_events(source, fault if has_slashes or re.match(r'[\s\[{]*"', text) else None)
     return _json_events(source)
 
 
 def _yaml_events(source: Source, json_fault: Malformed | None) -> Iterator[Any]:
     if control := yaml.reader.Reader.NON_PRINTABLE.search(source.text):
         raise Malformed(source.position(control.start()), "YAML does not allow this control character.", "Remove it.")
-    documents = 0
+    has_started = False
     try:
         for event in yaml.parse(source.text, _LOADER):
-            documents += isinstance(event, yaml.DocumentStartEvent)
-            if documents > 1:
+            if has_started and isinstance(event, yaml.DocumentStartEvent):
                 raise Malformed(start_of(event), "A second YAML document starts here.", "Keep one in each file.")
             if isinstance(event, _NODE_EVENTS):
+                has_started = True
                 yield event
     except yaml.MarkedYAMLError as error:
         mark, opened = error.problem_mark, error.context_mark
@@ -97,26 +101,32 @@ def _json_events(source: Source) -> Iterator[Any]:
             yield yaml.ScalarEvent(None, STANDARD + kind, (False, False), token, *marks)
 
 
-def weight_of(event: Any) -> int:
-    return _NODE_WEIGHT + len(getattr(event, "value", ""))
+def refuse_excess(source: Source, most: int = _MOST_WEIGHT, limit: str = "CloudFormation's limit of 1 MB") -> None:
+    """Refuses a text that is too large or deep from its events alone, which is far quicker than building its tree.
 
-
-def refuse_excess(source: Source) -> None:
-    """Refuses a huge file from its events alone, which is many times quicker than building its tree.
-
-    Any other fault is left to the tree's builder, which stops at the same place.
+    An alias weighs what it stands for.
     """
-    if len(source.text) * (_NODE_WEIGHT + 1) <= _MOST_WEIGHT:
-        return
-    weight = depth = 0
-    with suppress(Malformed):
-        for event in parse_events(source):
-            if isinstance(event, yaml.CollectionEndEvent):
-                depth -= 1
-                continue
-            depth += isinstance(event, yaml.CollectionStartEvent)
-            weight += weight_of(event)
-            if weight > _MOST_WEIGHT or depth > MOST_DEPTH:
-                break
-    if weight > _MOST_WEIGHT:
-        raise Malformed(start_of(event), "The file holds far more than CloudFormation's limit of 1 MB.", "Split it.")
+    weight = 0
+    anchors: dict[str | None, int] = {}
+    unclosed: list[tuple[str | None, int]] = []  # The anchor of each open collection, and the weight before it.
+    for event in parse_events(source):
+        if isinstance(event, yaml.CollectionEndEvent):
+            anchor, before = unclosed.pop()
+            anchors[anchor] = weight - before
+        elif isinstance(event, yaml.CollectionStartEvent):
+            anchors.pop(event.anchor, None)
+            unclosed.append((event.anchor, weight))
+            weight += _NODE_WEIGHT
+        elif isinstance(event, yaml.ScalarEvent):
+            anchors[event.anchor] = _NODE_WEIGHT + len(event.value)
+            weight += anchors[event.anchor]
+        elif event.anchor in anchors:
+            weight += anchors[event.anchor]
+        else:
+            cause = "This alias has no anchor that ends before it."
+            raise Malformed(start_of(event), cause, "Define the anchor first, or quote text that starts with `*`.")
+        if len(unclosed) > MOST_DEPTH:
+            raise too_deep(start_of(event))
+        if weight > most:
+            what = "The aliases expand to" if isinstance(event, yaml.AliasEvent) else "The file holds"
+            raise Malformed(start_of(event), f"{what} more than {limit}.", "Split it, or use fewer aliases.")

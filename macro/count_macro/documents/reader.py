@@ -1,10 +1,9 @@
 """Reads YAML or JSON into a Document: plain dicts and lists, as CloudFormation reads them, with their positions."""
 
-import json
 import math
 import re
-import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import yaml
@@ -12,10 +11,14 @@ import yaml
 from ..core.diagnostics import nearest, shorten
 from ..core.parameters import is_secret
 from ..core.values import Json, scalar_text
-from ..reporting.findings import Finding, InputError, Severity
+from ..reporting.findings import InputError, Severity
 from ..reporting.secrets import SECRET_FIELDS
 from .document import Document, Node, Position, Source
-from .parsing import MOST_DEPTH, STANDARD, Malformed, end_of, parse_events, refuse_excess, start_of, too_deep, weight_of
+from .files import DISK, Files
+from .files import MOST_BYTES as MOST_BYTES
+from .files import STDIN as STDIN
+from .files import decode as decode
+from .parsing import MOST_DEPTH, STANDARD, Malformed, end_of, parse_events, refuse_excess, start_of, too_deep
 
 # CloudFormation itself reads these. The other known tags are read by the SAM CLI and cfn-lint, and never written.
 WRITTEN_TAGS = (
@@ -27,21 +30,19 @@ KNOWN_TAGS = (
     *("Transform", "Length", "ToJsonString", "GetStackOutput"),
     *("Contains", "EachMemberEquals", "EachMemberIn", "RefAll", "ValueOf", "ValueOfAll"),
 )
+_ONLY_LONG = ("Length", "ToJsonString")
 
-
-STDIN = "<stdin>"
-MOST_BYTES = 10_000_000
 SURROGATE = re.compile("[\ud800-\udfff]")
 _MOST_DIGITS = 300
 _MOST_NOTES = 100
-_MOST_ALIASED = 4_000_000  # An alias weighs what it stands for.
 _RESOLVER, _CONSTRUCTOR = yaml.resolver.Resolver(), yaml.constructor.SafeConstructor()
 _TEXT_KINDS = ("str", "timestamp", "value", "merge", "yaml")
+Children = dict[str | int, tuple[Position, Node]]
 
 
-def read_template(path: str) -> Document:
+def read_template(path: str, files: Files = DISK) -> Document:
     """Reads a file, or standard input for `-`. Raises `InputError`."""
-    return parse_template(read_text(path), display_name(path))
+    return replace(parse_template(files.read_text(path), files.name(path)), path=path, files=files)
 
 
 def parse_template(text: str, name: str) -> Document:
@@ -54,18 +55,14 @@ def parse_template(text: str, name: str) -> Document:
 def parse_document(text: str, name: str, *, quote: bool = True) -> Document:
     """Any YAML or JSON value. Without `quote`, no finding shows a line of the text."""
     source = Source(name, text)
-    source.quotable_from = 0 if quote else sys.maxsize
-    builder = None
+    source.is_quotable = quote
+    builder = TreeBuilder(source)
     try:
         refuse_excess(source)
-        builder = TreeBuilder(source, parse_events(source))
         root = builder.build()
     except Malformed as fault:
-        if quote and "noecho" in text.lower():
-            # Which text is secret is known only for a Parameters section that was read to its end.
-            end = builder.parameters_end if builder else None
-            last_mention = source.position(text.lower().rfind("noecho")).line
-            source.quotable_from = end + 1 if end is not None and last_mention <= end else sys.maxsize
+        if "noecho" in text.lower():  # It is not known which text is secret.
+            source.is_quotable = False
         raise InputError(source.finding(fault.at, fault.cause, fault.fix)) from None
     notes = [source.finding(note.at, note.cause, note.fix)._replace(severity=note.severity) for note in builder.notes]
     if any(note.severity == "error" for note in notes):
@@ -73,35 +70,7 @@ def parse_document(text: str, name: str, *, quote: bool = True) -> Document:
     return Document(source, root, tuple(notes), tuple(builder.aliases))
 
 
-def read_text(path: str) -> str:
-    """The text of a file, or of standard input for `-`."""
-    return decode(read_bytes(path), display_name(path))
-
-
-def read_bytes(path: str) -> bytes:
-    name = display_name(path)
-    try:
-        with open(0 if path == "-" else path, "rb", closefd=path != "-") as stream:
-            data = stream.read(MOST_BYTES + 1)
-    except OSError as error:
-        raise InputError(Finding(name, f"The file cannot be read: {error.strerror}.", "Check the path.")) from None
-    if len(data) > MOST_BYTES:
-        raise InputError(Finding(name, f"The file is over the limit of {MOST_BYTES:,} bytes.", "Split it."))
-    return data
-
-
-def decode(data: bytes, name: str) -> str:
-    try:
-        return data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError as error:
-        before = error.object[: error.start].decode(error.encoding, "replace")
-        line, column = Source(name, before).position(len(before))
-        cause = "The file is not UTF-8 or UTF-16 text."
-        raise InputError(Finding(name, cause, "Save it as UTF-8.", line + 1, column + 1)) from None
-
-
-def display_name(path: str) -> str:
-    return STDIN if path == "-" else path
+read_text, read_bytes, display_name = DISK.read_text, DISK.read_bytes, DISK.name
 
 
 def function_for(tag: str) -> str:
@@ -118,14 +87,13 @@ class Note(NamedTuple):
 
 
 class TreeBuilder:
-    """`parameters_end` is the line where the Parameters section ended, once it has."""
+    """Makes the nodes of a text that `refuse_excess` has passed."""
 
-    def __init__(self, source: Source, events: Iterator[Any]) -> None:
-        self._source, self._events = source, events
-        self._anchors: dict[str, tuple[Node, int]] = {}
-        self._weight = self._aliased = 0
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._anchors: dict[str | None, Node] = {}
+        self._events: Iterator[Any] = iter(())
         self._notes: dict[Severity, list[Note]] = {"error": [], "warning": []}
-        self.parameters_end: int | None = None
         self.aliases: list[Position] = []
 
     @property
@@ -133,60 +101,50 @@ class TreeBuilder:
         return self._notes["error"] + self._notes["warning"]
 
     def build(self) -> Node:
+        self._events = parse_events(self._source)
         first = next(self._events, None)
         if first is None:
             raise Malformed(Position(0, 0), "The file is empty.", "Check the path.")
-        root = self._node(first, 0)
-        next(self._events, None)  # The parser raises if anything follows.
-        return root
+        return self._node(first, 0)
 
     def _note(self, severity: Severity, at: Position, cause: str, fix: str) -> None:
         if len(self._notes[severity]) < _MOST_NOTES:
             self._notes[severity].append(Note(severity, at, cause, fix))
 
     def _node(self, event: Any, depth: int) -> Node:
-        at = start_of(event)
         if isinstance(event, yaml.AliasEvent):
-            node = self._alias(event)
+            self.aliases.append(start_of(event))
+            node = self._anchors[event.anchor]
+        elif event.tag not in (None, "!") and event.tag.startswith("!"):
+            node = self._function(event, depth)
+        elif isinstance(event, yaml.ScalarEvent):
+            node = Node(self._scalar(event), start_of(event), end_of(event), {})
+        elif event.tag in (None, "!", STANDARD + ("map" if isinstance(event, yaml.MappingStartEvent) else "seq")):
+            node = self._collection(event, depth)
         else:
-            weight = self._weight
-            self._weight += weight_of(event)
-            self._anchors.pop(event.anchor, None)
-            is_function = event.tag not in (None, "!") and event.tag.startswith("!")
-            if isinstance(event, yaml.ScalarEvent):
-                node = Node(event.value if is_function else self._scalar(event), at, end_of(event), {})
-            else:
-                node = self._collection(event, depth + is_function, is_function)
-            node = self._function(event.tag[1:], node) if is_function else node
-            if event.anchor:
-                self._anchors[event.anchor] = node, self._weight - weight
+            raise _unsupported(start_of(event))
         if depth + node.height > MOST_DEPTH:
-            raise too_deep(at)
+            raise too_deep(start_of(event))
+        self._anchors[event.anchor] = node
         return node
 
-    def _alias(self, event: Any) -> Node:
-        if event.anchor not in self._anchors:
-            cause = "This alias has no anchor that ends before it."
-            raise Malformed(start_of(event), cause, "Define the anchor first, or quote text that starts with `*`.")
-        self.aliases.append(start_of(event))
-        node, weight = self._anchors[event.anchor]
-        self._weight += weight
-        self._aliased += weight
-        if self._aliased > _MOST_ALIASED:
-            cause = "The aliases expand to more than CloudFormation's limit of 1 MB."
-            raise Malformed(start_of(event), cause, "Use fewer aliases, above all inside other anchors.")
-        return node
-
-    def _function(self, tag: str, argument: Node) -> Node:
-        if tag not in KNOWN_TAGS and len(self._notes["warning"]) < _MOST_NOTES:
+    def _function(self, event: Any, depth: int) -> Node:
+        """The long form of a node with a short tag."""
+        tag, at = event.tag[1:], start_of(event)
+        if isinstance(event, yaml.ScalarEvent):
+            argument = Node(event.value, at, end_of(event), {})
+        else:
+            argument = self._collection(event, depth + 1)
+        if tag in _ONLY_LONG:
+            self._note("warning", at, f"CloudFormation has no short form !{tag}.", f"Write Fn::{tag}.")
+        elif tag not in KNOWN_TAGS and len(self._notes["warning"]) < _MOST_NOTES:
             near = nearest(tag, KNOWN_TAGS)
             fix = f"Did you mean !{near}?" if near else "Quote text that starts with `!`."
-            self._note("warning", argument.start, "CloudFormation does not know this tag.", fix)
+            self._note("warning", at, "CloudFormation does not know this tag.", fix)
         if tag == "GetAtt" and isinstance(argument.value, str):
             argument = argument._replace(value=argument.value.split(".", 1), height=1)
         name = function_for(tag)
-        children: dict[str | int, tuple[Position, Node]] = {name: (argument.start, argument)}
-        return Node({name: argument.value}, argument.start, argument.end, children, argument.height + 1)
+        return Node({name: argument.value}, at, argument.end, {name: (at, argument)}, argument.height + 1)
 
     def _scalar(self, event: Any) -> Json:
         kind, text, at = _kind(event), event.value, start_of(event)
@@ -197,9 +155,8 @@ class TreeBuilder:
         if kind not in ("int", "float", "bool", "null"):
             raise _unsupported(at)
         if len(text) > _MOST_DIGITS:
-            self._note(
-                "error", at, f"This number is over the limit of {_MOST_DIGITS} digits.", "Quote it if it is text."
-            )
+            cause = f"This number is over the limit of {_MOST_DIGITS} digits."
+            self._note("error", at, cause, "Quote it if it is text.")
             return text
         try:
             value = getattr(_CONSTRUCTOR, f"construct_yaml_{kind}")(yaml.ScalarNode(STANDARD + kind, text))
@@ -208,22 +165,21 @@ class TreeBuilder:
         if isinstance(value, float) and not math.isfinite(value):
             self._note("error", at, f"This is no {kind} that a template can hold.", "Quote it if it is text.")
             return text
+        if value is not None and scalar_text(value) != text:
+            self._source.spellings[at] = text
         return value
 
-    def _collection(self, event: Any, depth: int, is_function: bool) -> Node:
+    def _collection(self, event: Any, depth: int) -> Node:
         is_mapping = isinstance(event, yaml.MappingStartEvent)
-        if depth >= MOST_DEPTH:
-            raise too_deep(start_of(event))
-        if not is_function and event.tag not in (None, "!", STANDARD + ("map" if is_mapping else "seq")):
-            raise _unsupported(start_of(event))
-        own: dict[str | int, tuple[Position, Node]] = {}
-        merged: dict[str | int, tuple[Position, Node]] = {}
+        own: Children = {}
+        merged: Children = {}
         repeated: list[tuple[str | int, tuple[Position, Node]]] = []
         while not isinstance(entry := next(self._events), yaml.CollectionEndEvent):
             at = start_of(entry)
             if not is_mapping:
                 own[len(own)] = at, self._node(entry, depth + 1)
             elif isinstance(entry, yaml.ScalarEvent) and _kind(entry) == "merge":
+                self._node(entry, depth + 1)  # It may have an anchor.
                 merged |= self._merged(self._node(next(self._events), depth + 1), at)
             else:
                 key, child = self._key(entry, depth), self._node(next(self._events), depth + 1)
@@ -232,8 +188,6 @@ class TreeBuilder:
                     cause = f"The key {shorten(key)} is on line {own[key][0].line + 1} and again on line {at.line + 1}."
                     self._note("error", at, cause, "Remove or rename one of them.")
                 own.setdefault(key, (at, child))
-                if depth == 0 and key == "Parameters":
-                    self.parameters_end = child.end.line - (child.end.column == 0)
         children = merged | own
         if "NoEcho" in children:
             self._conceal([*children.items(), *repeated])
@@ -246,20 +200,19 @@ class TreeBuilder:
         if isinstance(key, str):
             return key
         if key is None or isinstance(key, list | dict):
-            raise Malformed(
-                at, "A key must be text.", "Put it in quotes. Text in a key needs no !Sub for a placeholder."
-            )
+            fix = "Put it in quotes. Text in a key needs no !Sub for a placeholder."
+            raise Malformed(at, "A key must be text.", fix)
         written = str(event.value) if isinstance(event, yaml.ScalarEvent) else scalar_text(key)
         if not isinstance(key, bool):
-            self._note(
-                "warning", at, f"The key {written} is a number.", f'CloudFormation wants it quoted: "{written}".'
-            )
+            self._source.spellings.pop(at, None)  # It is read as it was written.
+            fix = f'CloudFormation wants it quoted: "{written}".'
+            self._note("warning", at, f"The key {written} is a number.", fix)
             return written
         if written != scalar_text(key):
             self._note("warning", at, f"YAML reads the key {written} as {scalar_text(key)}.", f'Quote it: "{written}".')
         return scalar_text(key)
 
-    def _merged(self, node: Node, at: Position) -> dict[str | int, tuple[Position, Node]]:
+    def _merged(self, node: Node, at: Position) -> Children:
         """Of several mappings, the first that has a key wins."""
         parts = [child for _, child in node.children.values()] if isinstance(node.value, list) else [node]
         if not all(isinstance(part.value, dict) for part in parts):
@@ -267,13 +220,14 @@ class TreeBuilder:
         return {key: entry for part in reversed(parts) for key, entry in part.children.items()}
 
     def _conceal(self, entries: list[tuple[str | int, tuple[Position, Node]]]) -> None:
-        if any(is_secret({key: node.value}) for key, (_, node) in entries):
-            for key, (_, node) in entries:
-                if key in SECRET_FIELDS:
-                    self._source.secret_spans.add((node.start, node.end))
-                    for value in node.value if isinstance(node.value, list) else [node.value]:
-                        if isinstance(value, str | int | float):
-                            self._source.secrets.conceal(scalar_text(value))
+        """Hides the values in a parameter's declaration, if it is NoEcho."""
+        if not any(is_secret({key: node.value}) for key, (_, node) in entries):
+            return
+        for node in (node for key, (_, node) in entries if key in SECRET_FIELDS):
+            self._source.secret_spans.add((node.start, node.end))
+            for value in node.value if isinstance(node.value, list) else [node.value]:
+                if isinstance(value, str | int | float):
+                    self._source.secrets.conceal(scalar_text(value))
 
 
 def _kind(event: Any) -> str:

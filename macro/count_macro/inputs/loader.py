@@ -4,13 +4,14 @@ import functools
 import os
 import re
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..aws.client import Aws
 from ..core.diagnostics import ExpansionError, shorten
 from ..core.parameters import PSEUDO, is_ssm
 from ..core.values import Json
 from ..documents.document import Document
+from ..documents.files import DISK, Files
 from ..documents.reader import read_template
 from ..engine.expansion import Expansion, apply_macros
 from ..reporting.findings import Finding, InputError, UsageError, gathering
@@ -21,7 +22,7 @@ from .samconfig import SamConfig, has_samconfig, samconfig_for
 
 @dataclass(frozen=True)
 class Expanded:
-    """`warnings` are about the values that were given."""
+    """A template with its values and the macro's result. `warnings` are about the values that were given."""
 
     document: Document
     values: Values
@@ -31,7 +32,7 @@ class Expanded:
 
 @dataclass(frozen=True)
 class Inputs:
-    """The options that the commands share."""
+    """The options that the commands share, and the `files` among which their paths are looked up."""
 
     parameters: tuple[Given, ...] = ()
     parameters_files: tuple[str, ...] = ()
@@ -42,17 +43,18 @@ class Inputs:
     region: str | None = None
     profile: str | None = None
     macro_name: str | None = None
+    files: Files = DISK
 
     @functools.cached_property
     def from_files(self) -> tuple[Given, ...]:
-        return tuple(given for path in self.parameters_files for given in read_parameters_file(path))
+        return tuple(given for path in self.parameters_files for given in read_parameters_file(path, self.files))
 
     def load(self, path: str) -> "Loaded":
         """Reads a template and the SAM configuration that goes with it."""
         if re.match(r"[A-Za-z0-9]+=", path) and not os.path.exists(path):
             raise UsageError("A Key=Value stands where a template should. Write -p before each one.")
         self.share_standard_input(path)
-        document = read_template(path)
+        document = read_template(path, self.files)
         with gathering(document.warnings):
             if not document.section("Resources") and "Fn::Transform" not in document.tree:
                 fix = "Give a CloudFormation template, whose Resources is a mapping of logical IDs."
@@ -61,8 +63,9 @@ class Inputs:
 
     def beside(self, document: Document, path: str) -> "Loaded":
         """Like `load`, for a template that has already been read from `path`."""
-        config = samconfig_for(path, document.section("Parameters"), self.config_file, self.config_env)
-        return Loaded(self, document, config, Aws(self.profile or config.profile, self.region or config.region))
+        config = samconfig_for(path, document.section("Parameters"), self.config_file, self.config_env, self.files)
+        aws = Aws(self.profile or config.profile, self.region or config.region)
+        return Loaded(self, replace(document, path=path, files=self.files), config, aws)
 
     def share_standard_input(self, *paths: str) -> None:
         """Raises unless at most one of these and the parameter files is `-`."""
@@ -71,11 +74,13 @@ class Inputs:
 
     def has_samconfig(self, path: str) -> bool:
         """Whether the template at `path` has a SAM configuration of its own."""
-        return has_samconfig(path, self.config_env)
+        return has_samconfig(path, self.config_env, self.files)
 
 
 @dataclass(frozen=True)
 class Loaded:
+    """A template that has been read, with all that is needed to expand it."""
+
     inputs: Inputs
     document: Document
     config: SamConfig
@@ -100,12 +105,8 @@ class Loaded:
         trace: bool = False,
     ) -> Expanded:
         """Raises `InputError`. `also_declared` are the parameters of the command's other templates."""
-        inputs, document, sources, previous = (
-            self.inputs,
-            self.document,
-            self.sources(overrides),
-            previous or Previous(),
-        )
+        inputs, document, sources = self.inputs, self.document, self.sources(overrides)
+        previous = previous or Previous()
         conceal(sources, document)
         findings = tuple(sources.findings(document, also_declared))
         if any(finding.severity == "error" for finding in findings):

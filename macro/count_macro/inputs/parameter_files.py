@@ -9,24 +9,27 @@ from typing import NamedTuple
 from ..core.diagnostics import Fault, Path, shorten
 from ..core.parameters import value_text
 from ..core.templates import walk
-from ..core.values import Json, scalar_text
+from ..core.values import Json
 from ..documents.document import Document
-from ..documents.reader import display_name, parse_document, read_text
+from ..documents.files import DISK, Files
+from ..documents.reader import parse_document
 from ..reporting.findings import Finding, InputError
 
 _FORMS = (
     'Write [{"ParameterKey": "Name", "ParameterValue": "x"}], ["Name=x"], {"Parameters": {"Name": "x"}}, '
     '{"Name": "x"}, or a Git sync deployment file with template-file-path and parameters.'
 )
+MOST_GIVEN = 2000  # Ten times the parameters that a template can have, since a file may serve several.
 _GIT_SYNC_TEMPLATE = "template-file-path"
 _SECTIONS = ("Parameters", "parameters")  # CodePipeline's, and Git sync's.
 _OTHER_SECTIONS = ("Tags", "StackPolicy", "tags")
 
 
 class Given(NamedTuple):
-    """A value and where it was given. `text` is None for `UsePreviousValue`.
+    """A value and where it was given: in a `file`, or after the option of that name.
 
-    `follows` names the parameter whose unquoted value comes before, so that this pair may be meant as part of it.
+    `text` is None for `UsePreviousValue`. `follows` names the parameter whose unquoted value comes before, so that
+    this pair may be meant as part of it.
     """
 
     name: str
@@ -37,13 +40,23 @@ class Given(NamedTuple):
     follows: str = ""
 
     def finding(self, cause: str, fix: str) -> Finding:
+        if self.file.startswith("-") and not self.line:
+            return Finding("", f"{cause.removesuffix('.')} (from {self.file}).", fix)
         return Finding(self.file, cause, fix, self.line, self.column)
 
 
-def read_parameters_file(path: str) -> list[Given]:
-    document = _parse(path.removeprefix("file://"))
-    if (base := _place_of_values(document)) is None:
+def too_many(file: str) -> InputError:
+    cause = f"The file gives more than {MOST_GIVEN:,} values, and a template has at most 200 parameters."
+    return InputError(Finding(file, cause, "Keep those of this template."))
+
+
+def read_parameters_file(path: str, files: Files = DISK) -> list[Given]:
+    document = _parse(path.removeprefix("file://"), files)
+    base = _place_of_values(document)
+    if base is None:
         return []
+    if len(document.locate(base)[2].children) > MOST_GIVEN:
+        raise too_many(document.name)
     _refuse_altered(document, base)
     found: dict[str, Given] = {}
     for where, name, value in _entries(document, base):
@@ -56,10 +69,10 @@ def read_parameters_file(path: str) -> list[Given]:
     return list(found.values())
 
 
-def _parse(path: str) -> Document:
-    text = read_text(path)
+def _parse(path: str, files: Files) -> Document:
+    text = files.read_text(path)
     try:
-        return parse_document(text, display_name(path), quote=False)
+        return parse_document(text, files.name(path), quote=False)
     except InputError as error:
         if path.lower().endswith((".json", ".yaml", ".yml")):
             raise
@@ -75,9 +88,10 @@ def _place_of_values(document: Document) -> Path | None:
     sections = [key for key in tree if _is_section(key, tree)]
     if not sections and _GIT_SYNC_TEMPLATE not in tree:
         return ()
-    if found := [key for key in _SECTIONS if key in tree]:
-        if len(found) > 1:
-            raise InputError(document.finding((found[1],), "The file has both Parameters and parameters.", _FORMS))
+    found = [key for key in _SECTIONS if key in tree]
+    if len(found) > 1:
+        raise InputError(document.finding((found[1],), "The file has both Parameters and parameters.", _FORMS))
+    if found:
         return None if tree[found[0]] is None else (found[0],)
     if strangers := [key for key in tree if key not in (*sections, _GIT_SYNC_TEMPLATE)]:
         raise InputError(document.finding((strangers[0],), "This is not a parameters file.", _FORMS))
@@ -86,8 +100,10 @@ def _place_of_values(document: Document) -> Path | None:
 
 def _is_section(key: str, tree: dict[str, Json]) -> bool:
     value, names = tree[key], {*_SECTIONS, *_OTHER_SECTIONS, _GIT_SYNC_TEMPLATE}
-    if key not in names or not isinstance(value, list):
-        return key in names and isinstance(value, dict | None)
+    if key not in names:
+        return False
+    if not isinstance(value, list):
+        return isinstance(value, dict | None)
     if not value:
         return key in _SECTIONS or names.issuperset(tree)
     return any(isinstance(item, dict) or (key in _SECTIONS and "=" in str(item)) for item in value)
@@ -95,12 +111,11 @@ def _is_section(key: str, tree: dict[str, Json]) -> bool:
 
 def _refuse_altered(document: Document, base: Path) -> None:
     """An unquoted `1.10`, `012` or `yes` would silently become another value."""
-    for path, value in walk(document.locate(base)[2].value):
-        if isinstance(value, int | float):
-            _, _, node = document.locate((*base, *path))
-            written = document.source.between(node.start, node.end).split()[-1]  # An anchor or tag may come first.
-            if written.lower() != scalar_text(value):
-                raise InputError(document.source.finding(node.start, "This value is not read as written.", "Quote it."))
+    for path, value in walk(document.locate(base)[2].value, base):
+        written = document.spelling(path)
+        if written and written.lower() != value_text(value):
+            start = document.locate(path)[2].start
+            raise InputError(document.source.finding(start, "This value is not read as written.", "Quote it."))
 
 
 def _entries(document: Document, base: Path) -> Iterator[tuple[Path, str, str | None]]:

@@ -4,7 +4,7 @@ Where it would drop or alter what was written, the result is what it would send,
 secret, so a finding names only parameters that the template declares.
 """
 
-import os
+import functools
 import re
 import warnings
 from collections.abc import Collection, Iterator
@@ -13,85 +13,76 @@ from pathlib import Path
 from typing import Any
 
 from ..core.diagnostics import shorten
-from ..documents.reader import SURROGATE, read_text
+from ..documents.document import Source
+from ..documents.files import Files
+from ..documents.parsing import Malformed, refuse_excess
+from ..documents.reader import SURROGATE
+from ..documents.toml import read_toml
 from ..reporting.findings import Finding, InputError
-from .parameter_files import Given
+from .parameter_files import MOST_GIVEN, Given, too_many
 
 _NAME = r"""([A-Za-z0-9"']+)"""
 _VALUE = r"""("(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'|(?:\\.|[^ "\\])++)"""
-# The first form that occurs in a text is the only one read there. Only a space separates short pairs.
-_PAIR_FORMS = (re.compile(f"ParameterKey={_NAME},ParameterValue={_VALUE}"), re.compile(f" {_NAME}={_VALUE}"))
+# In a text that has a long pair, short ones are not read. Only a space separates short pairs.
+_LONG_PAIR = re.compile(f"ParameterKey={_NAME},ParameterValue={_VALUE}")
+_SHORT_PAIR = re.compile(f" {_NAME}={_VALUE}")
 _START_OF_PAIR = re.compile(r"""(?<![^\s,;"'])(?:ParameterKey=([A-Za-z0-9]+)|([A-Za-z0-9]+)\s?=)""")
 _HOW = 'Write the pairs in one form, with a space between them: Name=value Other="two words" Blank="".'
 _MOST_INCLUDES = 100
-_MOST_VALUES = 100_000
+_MOST_YAML = 1_000_000  # The weight that ruamel.yaml reads in about three seconds.
 
 
-def read_sam_file(path: str) -> Any:
-    """A tree from the SAM CLI's own libraries: their scalars turn into the very text that it sends."""
-    text = re.sub("\r\n?", "\n", read_text(path))
-    tree = _from_yaml(text, path) if path.lower().endswith((".yaml", ".yml", ".json")) else _from_toml(text, path)
-    values = list(islice(_every_value(tree), _MOST_VALUES + 1))
-    if len(values) > _MOST_VALUES:
-        raise InputError(Finding(path, f"The file comes to over {_MOST_VALUES:,} values.", "Use fewer aliases."))
-    if any(isinstance(value, str) and SURROGATE.search(value) for value in values):
-        raise InputError(Finding(path, "An escape here stands for no character.", "Write the character itself."))
-    return tree
+def read_sam_file(path: str, files: Files) -> Any:
+    """A tree whose scalars turn into the very text that the SAM CLI sends."""
+    if not path.lower().endswith((".yaml", ".yml", ".json")):
+        return read_toml(path, files, _toml_float)
+    from ruamel.yaml import YAML  # It is slow to import, and many runs have no such file.
 
-
-def _from_toml(text: str, path: str) -> Any:
-    import tomlkit  # Like ruamel.yaml, it is slow to import, and many runs have no such file.
-
+    source = Source(files.name(path), re.sub("\r\n?", "\n", files.read_text(path)))
+    source.is_quotable = False
     try:
-        return tomlkit.loads(text)
-    except (tomlkit.exceptions.TOMLKitError, ValueError, RecursionError) as error:
-        line, column = getattr(error, "line", 0), getattr(error, "col", -1) + 1
-        fix = "Check the quotes and brackets, avoid no-break spaces, and give each key and table once."
-        raise InputError(Finding(path, "This is not valid TOML.", fix, line, column)) from None
-
-
-def _from_yaml(text: str, path: str) -> Any:
-    from ruamel.yaml import YAML
-
-    try:
+        refuse_excess(source, _MOST_YAML, "the limit of 1 MB or 30,000 values")
         with warnings.catch_warnings(action="ignore"):  # They quote the file.
-            return YAML().load(text)
+            return YAML().load(source.text)
+    except Malformed as fault:
+        raise InputError(source.finding(fault.at, fault.cause, fault.fix)) from None
     except Exception as error:  # A bad date, tag or directive raises whatever its converter does.
         mark = getattr(error, "problem_mark", None)
         line, column = (mark.line + 1, mark.column + 1) if mark else (0, 0)
-        fix = "Check the quotes and the indentation, avoid tabs and no-break spaces, and give each key once."
-        raise InputError(Finding(path, "This is not valid YAML.", fix, line, column)) from None
+        fix = "Quote text that looks like a date, and give each key once."
+        raise InputError(Finding(source.name, "This is not valid YAML.", fix, line, column)) from None
 
 
-def _every_value(tree: Any) -> Iterator[Any]:
-    """Endless if an alias holds itself."""
-    waiting = [iter([tree])]
-    while waiting:
-        for value in waiting.pop():
-            yield value
-            if isinstance(value, dict | list | tuple):
-                waiting.append(iter(value.items() if isinstance(value, dict) else value))
+class _Respelled(float):
+    """A number in TOML that Python spells otherwise than it was written."""
+
+
+def _toml_float(text: str) -> float:
+    return float(text) if str(float(text)) == text else _Respelled(text)
 
 
 class OverridesReader:
-    """`declared` are the template's parameters. A `file://` path starts from the first of the `folders` that has it."""
+    """Turns one `parameter_overrides` into values, and gathers `warnings`. `declared` are the template's parameters."""
 
-    def __init__(self, declared: Collection[str], folders: Collection[Path]) -> None:
-        self._declared, self._folders = declared, folders
+    def __init__(self, declared: Collection[str], files: Files) -> None:
+        self._declared, self._files = declared, files
+        self._tree_of = functools.cache(lambda path: read_sam_file(path, files))
         self._includes = 0
         self.warnings: list[Finding] = []
 
-    def read(self, value: Any, file: str) -> list[Given]:
-        try:
-            return list(self._read(value, file, self._folders).values())
-        except RecursionError:
-            raise InputError(Finding(file, "parameter_overrides is nested too deeply.", "Flatten it.")) from None
+    def read(self, value: Any, file: str, folders: Collection[Path]) -> list[Given]:
+        """A `file://` path starts from the first of the `folders` that has it.
 
-    def _read(self, value: Any, file: str, folders: Collection[Path]) -> dict[str, Given]:
-        """Quotes come off here, so a value from an included file loses one pair more for each level."""
-        found = {} if value == "" else {given.name: given for given in self._pairs(value, file, folders)}
-        unquoted = (old._replace(name=_unquoted(old.name), text=_unquoted(old.text or "")) for old in found.values())
-        return {given.name: given for given in unquoted}
+        Quotes come off here, so a value from an included file loses one pair more for each level.
+        """
+        pairs = [] if value == "" else list(islice(self._pairs(value, file, folders), MOST_GIVEN + 1))
+        if len(pairs) > MOST_GIVEN:
+            raise too_many(file)
+        if any(SURROGATE.search(f"{given.name}{given.text}") for given in pairs):
+            raise InputError(Finding(file, "An escape here stands for no character.", "Write the character itself."))
+        last = {given.name: given for given in pairs}.values()
+        unquoted = (given._replace(name=_unquoted(given.name), text=_unquoted(given.text or "")) for given in last)
+        return list({given.name: given for given in unquoted}.values())
 
     def _pairs(self, value: Any, file: str, folders: Collection[Path]) -> Iterator[Given]:
         if isinstance(value, list):
@@ -100,25 +91,26 @@ class OverridesReader:
         elif isinstance(value, dict):
             for name, part in value.items():
                 if name == "$include" and part is not None:
-                    yield from self._read(part, file, folders).values()
+                    yield from self.read(part, file, folders)
                 else:
                     yield Given(str(name), self._spelled(str(name), part, file), file)
         elif isinstance(value, str) and value.startswith("file://"):
-            yield from self._included(value.removeprefix("file://"), file, folders).values()
+            yield from self._included(value.removeprefix("file://"), file, folders)
         elif isinstance(value, str):
             yield from self._split(" " + value.strip(), file)
         elif value is not None:
             raise _unreadable(file)
 
-    def _included(self, name: str, file: str, folders: Collection[Path]) -> dict[str, Given]:
+    def _included(self, name: str, file: str, folders: Collection[Path]) -> list[Given]:
         self._includes += 1
         if self._includes > _MOST_INCLUDES:
             raise InputError(Finding(file, "The parameter files include each other without end.", "Remove the cycle."))
         paths = [folder / name for folder in folders]
-        if not (path := next(filter(os.path.isfile, paths), None)):
+        path = next((path for path in paths if self._files.is_file(str(path))), None)
+        if not path:
             cause = f"parameter_overrides includes {shorten(str(paths[0]), 200)}, which is no file."
             raise InputError(Finding(file, cause, "Check the path."))
-        return self._read(read_sam_file(str(path)), str(path), [path.parent])
+        return self.read(self._tree_of(str(path)), self._files.name(str(path)), [path.parent])
 
     def _spelled(self, name: str, value: Any, file: str) -> str:
         """The SAM CLI sends Python's spelling of whatever is not text."""
@@ -132,13 +124,14 @@ class OverridesReader:
         return ",".join(str(part).strip() if isinstance(value, list) else str(part) for part in parts)
 
     def _split(self, text: str, file: str) -> Iterator[Given]:
-        pairs = next(filter(None, (list(form.finditer(text)) for form in _PAIR_FORMS)), None)
+        pairs = list(_LONG_PAIR.finditer(text)) or list(_SHORT_PAIR.finditer(text))
         if not pairs:
             raise _unreadable(file)
         self._check_skipped(text[: pairs[0].start()], "at the start of parameter_overrides", file)
         follows = ""
-        for pair, end in zip(pairs, [*(following.start() for following in pairs[1:]), len(text)], strict=True):
-            name, is_bare = _unquoted(pair[1]), pair[2][0] not in "\"'" or pair[2][0] != pair[2][-1]
+        ends = [*(following.start() for following in pairs[1:]), len(text)]
+        for pair, end in zip(pairs, ends, strict=True):
+            name, is_bare = _unquoted(pair[1]), not _is_quoted(pair[2])
             if is_bare:
                 self._check_bare(pair[2], self._called(name), file, is_last=pair is pairs[-1])
             self._check_skipped(text[pair.end() : end], f"after the value of {self._called(name)}", file)
@@ -156,7 +149,8 @@ class OverridesReader:
     def _check_skipped(self, text: str, where: str, file: str) -> None:
         if re.search(r"[^\s,;]", text):
             dropped = self._named_in(text)
-            self._warn(file, f"The SAM CLI ignores {f'the pair for {dropped}' if dropped else 'text'} {where}.", _HOW)
+            what = f"the pair for {dropped}" if dropped else "text"
+            self._warn(file, f"The SAM CLI ignores {what} {where}.", _HOW)
 
     def _named_in(self, text: str, start: int = 0) -> str:
         names = (pair[1] or pair[2] for pair in _START_OF_PAIR.finditer(text, start))
@@ -170,13 +164,11 @@ class OverridesReader:
 
 
 def _is_respelled(value: Any) -> bool:
-    if isinstance(value, bool):
+    if isinstance(value, bool | _Respelled):
         return True
     if not isinstance(value, int | float) or type(value) in (int, float):
         return False
-    if hasattr(value, "as_string"):  # Both libraries remember how a number was written.
-        return bool(value.as_string() != str(value))
-    from ruamel.yaml import YAML
+    from ruamel.yaml import YAML  # Its numbers remember how they were written.
 
     return bool(YAML().representer.represent_data(value).value != str(value))
 
@@ -185,7 +177,11 @@ def _unreadable(file: str) -> InputError:
     return InputError(Finding(file, "parameter_overrides cannot be read, and the SAM CLI refuses it too.", _HOW))
 
 
+def _is_quoted(text: str) -> bool:
+    return text.startswith(('"', "'")) and text[0] == text[-1]
+
+
 def _unquoted(text: str) -> str:
-    if text[:1] in ('"', "'") and text[0] == text[-1]:
+    if _is_quoted(text):
         text = text[1:-1]
     return re.sub(r"""\\([ "'])""", r"\1", text)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..core.diagnostics import shorten
+from ..documents.files import DISK, Files
 from ..reporting.findings import Finding, InputError, gathering
 from .parameter_files import Given
 from .sam_overrides import OverridesReader, read_sam_file
@@ -14,80 +15,98 @@ _NAMES = ("samconfig.toml", "samconfig.yaml", "samconfig.yml")  # The first that
 _BUILT_TEMPLATE = ".aws-sam/build/template.yaml"
 
 
+class NoEnvironment(InputError):
+    """The environment that --config-env names is not there."""
+
+
 class SamConfig(NamedTuple):
-    """What `sam deploy` would take from a configuration file."""
+    """What `sam deploy` would take from the configuration at the path `file`."""
 
     file: str | None = None
     overrides: tuple[Given, ...] = ()
     region: str | None = None
     profile: str | None = None
+    stack_name: str | None = None
     warnings: tuple[Finding, ...] = ()
 
 
-def samconfig_for(template: str, declared: Collection[str], file: str | None, environment: str | None) -> SamConfig:
+def samconfig_for(
+    template: str, declared: Collection[str], file: str | None, environment: str | None, files: Files = DISK
+) -> SamConfig:
     """`file` and `environment` are --config-file and --config-env. `declared` are the template's parameters."""
     folder = Path(template).parent
     if file:
-        found = next(filter(os.path.exists, (Path(file), folder / file)), Path(file))
-        return read_samconfig(found, environment, declared)
+        is_beside = not files.is_file(file) and files.is_file(str(folder / file))
+        return read_samconfig(folder / file if is_beside else Path(file), environment, declared, files)
     with gathering() as warnings:
-        beside, project = _config_in(folder), _project_config(template, environment, warnings)
+        beside, project = _config_in(folder, files), _project_config(template, environment, files, warnings)
         if beside and project:
             cause = f"This file names {template}, but {beside} is used, as by sam deploy --template-file."
-            warnings.append(Finding(str(project), cause, "Choose one with --config-file.", severity="warning"))
-        if project and not beside:
-            config = read_samconfig(project, environment, declared, run_from=project.parent)
-        elif beside or environment:
-            config = read_samconfig(beside or _config_in(Path()) or folder / _NAMES[0], environment, declared)
-        else:
+            fix = "Choose one with --config-file."
+            warnings.append(Finding(files.name(str(project)), cause, fix, severity="warning"))
+        if beside:
+            config = read_samconfig(beside, environment, declared, files)
+        elif project:
+            config = read_samconfig(project, environment, declared, files, run_from=project.parent)
+        elif not environment:
             config = SamConfig()
+        elif here := _config_in(Path(), files):
+            config = read_samconfig(here, environment, declared, files)
+        else:
+            cause = f"There is no such file, and so no environment {shorten(environment)}."
+            raise NoEnvironment(Finding(files.name(str(folder / _NAMES[0])), cause, "Name it with --config-file."))
     return config._replace(warnings=(*warnings, *config.warnings))
 
 
-def has_samconfig(template: str, environment: str | None) -> bool:
+def has_samconfig(template: str, environment: str | None, files: Files) -> bool:
     """Whether a configuration lies beside the template, or names it."""
-    return template != "-" and bool(_config_in(Path(template).parent) or _project_config(template, environment, []))
+    if template == "-":
+        return False
+    return bool(_config_in(Path(template).parent, files) or _project_config(template, environment, files, []))
 
 
 def read_samconfig(
-    path: Path, environment: str | None, declared: Collection[str] = (), run_from: Path = Path()
+    path: Path, environment: str | None, declared: Collection[str], files: Files, run_from: Path = Path()
 ) -> SamConfig:
     """An environment that is named must exist. `run_from` is the folder in which `sam deploy` would be run."""
-    file, tree = str(path), read_sam_file(str(path))
-    if not isinstance(tree, dict | None):
+    name, tree = files.name(str(path)), read_sam_file(str(path), files) or {}
+    if not isinstance(tree, dict):
         fix = "It holds environments, as in [default.deploy.parameters]."
-        raise InputError(Finding(file, "This is not a SAM configuration.", fix))
-    environments = [str(key) for key, value in (tree or {}).items() if isinstance(value, dict)]
-    if environment and not isinstance((tree or {}).get(environment), dict):
-        listed = ", ".join(map(shorten, environments)) or "none"
-        raise InputError(Finding(file, f"There is no environment {shorten(environment)}.", f"There are: {listed}."))
+        raise InputError(Finding(name, "This is not a SAM configuration.", fix))
+    if environment and not isinstance(tree.get(environment), dict):
+        listed = ", ".join(shorten(str(key)) for key, value in tree.items() if isinstance(value, dict)) or "none"
+        raise NoEnvironment(Finding(name, f"There is no environment {shorten(environment)}.", f"There are: {listed}."))
     settings = _settings(tree, environment, "deploy")
-    reader = OverridesReader(declared, [run_from, path.parent])
-    overrides = reader.read(settings.get("parameter_overrides"), file)
-    region, profile = (str(settings[key]) if settings.get(key) else None for key in ("region", "profile"))
-    warnings = (*reader.warnings, *_misplaced(tree, environment or "default", file))
-    return SamConfig(file, tuple(overrides), region, profile, warnings)
+    reader = OverridesReader(declared, files)
+    try:
+        overrides = reader.read(settings.get("parameter_overrides"), name, [run_from, path.parent])
+    except RecursionError:
+        raise InputError(Finding(name, "parameter_overrides is nested too deeply.", "Flatten it.")) from None
+    texts = {key: str(settings[key]) for key in ("region", "profile", "stack_name") if settings.get(key)}
+    warnings = (*reader.warnings, *_misplaced(tree, environment or "default", name))
+    return SamConfig(str(path), tuple(overrides), warnings=warnings, **texts)
 
 
-def _config_in(folder: Path) -> Path | None:
-    return next(filter(os.path.exists, (folder / name for name in _NAMES)), None)
+def _config_in(folder: Path, files: Files) -> Path | None:
+    return next((folder / name for name in _NAMES if files.is_file(str(folder / name))), None)
 
 
-def _project_config(template: str, environment: str | None, warnings: list[Finding]) -> Path | None:
+def _project_config(template: str, environment: str | None, files: Files, warnings: list[Finding]) -> Path | None:
     """The nearest configuration in another folder that deploys or builds this template."""
-    if template == "-" or not os.path.exists(template):
+    if not files.is_file(template):
         return None
-    for path in filter(None, map(_config_in, _project_folders(Path(os.path.abspath(template)).parent))):
+    configs = (_config_in(folder, files) for folder in _project_folders(Path(os.path.abspath(template)).parent))
+    for path in filter(None, configs):
         try:
-            tree = read_sam_file(str(path))
+            tree = read_sam_file(str(path), files)
         except InputError as error:  # It may have nothing to do with this template, so it stops nothing.
             cause = f"{error.findings[0].cause} So it is not known whether this file names {template}."
             warnings.append(error.findings[0]._replace(cause=cause, severity="warning"))
             continue
         tables = [_settings(tree, environment, command) for command in ("deploy", "build")]
         names = [table[key] for table in tables for key in ("template_file", "template") if key in table]
-        named = (path.parent / str(name) for name in (*names, _BUILT_TEMPLATE))
-        if any(os.path.exists(other) and os.path.samefile(other, template) for other in named):
+        named = (str(path.parent / str(name)) for name in (*names, _BUILT_TEMPLATE))
+        if files.real_path(template) in map(files.real_path, filter(files.is_file, named)):
             return path
     return None
 
@@ -100,7 +119,7 @@ def _project_folders(folder: Path) -> list[Path]:
             break
         above.append(outer)
     here = Path.cwd()
-    others = (other for other in dict.fromkeys([*above, here]) if not os.path.samefile(other, folder))
+    others = (other for other in dict.fromkeys([*above, here]) if other.resolve() != folder.resolve())
     return [Path(os.path.relpath(other)) if other.anchor == here.anchor else other for other in others]
 
 

@@ -1,0 +1,58 @@
+"""Where local inputs are read from: the disk here, and a commit in `revision`."""
+
+import json
+import os
+
+from ..reporting.findings import Finding, InputError
+
+STDIN = "<stdin>"
+MOST_BYTES = 10_000_000
+
+
+class Files:
+    """The files on the disk. A path is absolute or starts from the current folder, and `-` is standard input."""
+
+    def name(self, path: str) -> str:
+        """What a message calls the file."""
+        return STDIN if path == "-" else path
+
+    def is_file(self, path: str) -> bool:
+        return os.path.isfile(path)
+
+    def is_folder(self, path: str) -> bool:
+        return os.path.isdir(path)
+
+    def real_path(self, path: str) -> str:
+        """The absolute path, with no symbolic link in it."""
+        return os.path.realpath(path)
+
+    def read_text(self, path: str, most_bytes: int = MOST_BYTES) -> str:
+        return decode(self.read_bytes(path, most_bytes), self.name(path))
+
+    def read_bytes(self, path: str, most_bytes: int = MOST_BYTES) -> bytes:
+        try:
+            data = self._start_of(path, most_bytes + 1)
+        except OSError as error:
+            cause = f"The file cannot be read: {error.strerror}."
+            raise InputError(Finding(self.name(path), cause, "Check the path.")) from None
+        if len(data) > most_bytes:
+            cause = f"The file is over the limit of {most_bytes:,} bytes."
+            raise InputError(Finding(self.name(path), cause, "Split it."))
+        return data
+
+    def _start_of(self, path: str, size: int) -> bytes:
+        """At most `size` bytes of the file. Raises `OSError`."""
+        with open(0 if path == "-" else path, "rb", closefd=path != "-") as stream:
+            return stream.read(size)
+
+
+DISK = Files()
+
+
+def decode(data: bytes, name: str) -> str:
+    try:
+        return data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        lines = error.object[: error.start].decode(error.encoding, "replace").split("\n")
+        cause = "The file is not UTF-8 or UTF-16 text."
+        raise InputError(Finding(name, cause, "Save it as UTF-8.", len(lines), len(lines[-1]) + 1)) from None
