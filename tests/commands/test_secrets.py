@@ -35,7 +35,7 @@ ONE_LINE = {
         (TEMPLATE.replace("MaxLength: 20", "]"), (), 1, "not valid YAML"),
         (TEMPLATE.replace(SECRET, f"*{SECRET}"), (), 1, "This alias has no anchor"),
         (TEMPLATE.replace(SECRET, f"!{SECRET} x").replace("Count: 2", "Count: x"), (), 1, "does not know this tag"),
-        (TEMPLATE + "  bad: [}\n", (), 1, "10 |   bad: [}"),
+        (TEMPLATE + "  bad: [}\n", (), 1, "t.yaml:10:9"),
         (json.dumps(ONE_LINE), (), 1, '"Default": ****}'),
     ],
     ids=range(12),

@@ -184,7 +184,7 @@ def test_the_hook_checks_only_templates_with_loops(cli):
     assert program == cli.command.name
     assert all(re.search(hook["files"], name) for name in files)
     done = cli.run(*arguments, *files, code=1)
-    assert done.stderr.startswith("loop.yml:7:7: error E3002")
+    assert done.stderr.startswith("loop.yml:7:7: error: ") and "[E3002]" in done.stderr
     assert done.stdout == "Checked 1 file: 1 error, 0 warnings.\n"
 
 

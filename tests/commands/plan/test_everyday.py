@@ -69,9 +69,9 @@ Resources:
 @pytest.mark.parametrize(
     ("transform", "code", "words"),
     [
-        ("[AWS::Serverless-2016-10-31, CountMacro]", 1, "error transform-order"),
-        ("AWS::Serverless-2016-10-31", 1, "error missing-transform"),
-        ("[]", 0, "warning missing-transform"),
+        ("[AWS::Serverless-2016-10-31, CountMacro]", 1, "[transform-order]"),
+        ("AWS::Serverless-2016-10-31", 1, "[missing-transform]"),
+        ("[]", 0, "[missing-transform]"),
     ],
 )
 def test_a_transform_that_would_not_run_the_loops_is_reported(tmp_path, transform, code, words):
