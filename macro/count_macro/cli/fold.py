@@ -52,7 +52,9 @@ def fold(
         raise click.UsageError("-o - and --format json both need standard output. Give -o a file.")
     if output is not None and names_folder(output):
         raise click.BadParameter("It is a folder. Give a file's name.", param_hint="-o")
-    target = template if write else None if output == "-" else output
+    target = None if output == "-" else output
+    if write:
+        target = template
     with progress() as doing:
         folding = fold_file(template, Options(skip, tables, macro_name), target, doing)
     if output_format == "json":
@@ -69,6 +71,8 @@ def _print(text: str, secrets: Secrets, *, is_diff: bool) -> None:
     if not sys.stdout.isatty():
         click.echo(text.encode(errors="surrogateescape"), nl=False)
         return
-    for line in secrets.masked(text).removesuffix("\n").split("\n") if text else ():
+    if not text:
+        return
+    for line in secrets.masked(text).removesuffix("\n").split("\n"):
         shown = printable(line.removesuffix("\r").replace("\ufeff", "").expandtabs(4))
         click.echo(click.style(shown, fg=_COLOURS.get(line[:1]) if is_diff else None), color=colour())

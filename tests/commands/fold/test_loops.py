@@ -381,7 +381,7 @@ def test_two_levels_of_words_follow_an_earlier_loop_with_the_same_keys():
     keys = [side + tier for side in ("In", "Out") for tier in ("Public", "Private")]
     rules = (rule.replace("%", kind) for kind in ("Allow", "Deny"))
     done = folding("Resources:\n" + "".join(section("", each, keys) for each in rules))
-    assert [loop.leader and loop.leader.name for loop in done.loops] == [None, "RuleAllow"]
+    assert [loop.leader and loop.leader.family.name for loop in done.loops] == [None, "RuleAllow"]
 
 
 def test_copies_in_falling_order_keep_the_comments_above_the_first():

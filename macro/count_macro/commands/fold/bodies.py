@@ -7,10 +7,10 @@ word of a long text, or a field for the whole value.
 # ruff: noqa: RUF071  `commonprefix` is given texts here, not paths.
 
 import re
-from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 from itertools import count
 from os.path import commonprefix
+from string import ascii_letters, digits
 from typing import NamedTuple
 
 from ...core.diagnostics import Path
@@ -21,8 +21,8 @@ from ...engine.compiler.filters import FILTERS
 from ...engine.compiler.variables import FACT_NAMES
 from ...engine.logical_ids import pascal
 from ...engine.syntax.loops import DEFAULT_VARIABLE
-from .families import Row
-from .formulas import Formula, Formulas, Level
+from .editing.dialect import dotted
+from .formulas import DraftLevel, Formula, Formulas, after, matches_at
 from .outline import REFERENCES, Column, Hole, Outline, Unexplained, is_constant, is_short_sub, part
 from .references import Target, Targets
 
@@ -47,32 +47,12 @@ class Setting(NamedTuple):
 
 
 class Field(NamedTuple):
-    """`label` is the property or tag that it fills. A test of the key counts as a field, and has no `values`."""
+    """A column of the loop's table. `label` is the property or tag that it fills. A test of the key has no `values`."""
 
     label: str
     level: int
     values: tuple[Json, ...] = ()
     is_optional: bool = False
-
-
-@dataclass
-class Body:
-    """`fills` has the labels whose whole value is a level's key. `follows` says that it picks copies of other loops."""
-
-    model: Row
-    holes: list[Hole]
-    tree: Json = None
-    levels: tuple[Level, ...] = ()
-    fields: list[Field] = field(default_factory=list)
-    fills: list[tuple[int, str]] = field(default_factory=list)
-    filters: Counter[tuple[int, str]] = field(default_factory=Counter)
-    uses_position: bool = False
-    follows: bool = False
-
-
-def write_body(outline: Outline, levels: tuple[Level, ...], setting: Setting) -> Body:
-    """Raises `Unexplained`."""
-    return _Writer(outline, levels, setting).write()
 
 
 def escaped(tree: Json) -> Json:
@@ -82,30 +62,37 @@ def escaped(tree: Json) -> Json:
         if not isinstance(node, str) or "${" not in node or "Fn::Sub" in path[-2:]:
             return node
         pieces = _split(node)
-        pieces[1::2] = [f"${{{'!' * bool(_LOOKS_OURS.match(text))}{text}}}" for text in pieces[1::2]]
+        pieces[1::2] = [f"${{!{text}}}" if _LOOKS_OURS.match(text) else f"${{{text}}}" for text in pieces[1::2]]
         return "".join(pieces)
 
     return rewrite(tree, escape)
 
 
-class _Writer:
-    """A method that looks for a way to write some values gives None if it finds none."""
+class Body:
+    """The body of a loop, and what writing it showed. A method that finds no way to write some values gives None."""
 
-    def __init__(self, outline: Outline, levels: tuple[Level, ...], setting: Setting) -> None:
-        self._outline, self._setting = outline, setting
-        self._formulas, self._body = Formulas(levels, setting.names), Body(outline.model, outline.holes)
+    def __init__(self, outline: Outline, levels: tuple[DraftLevel, ...], setting: Setting) -> None:
+        self.outline, self._setting = outline, setting
+        self.formulas = Formulas(levels, setting.names)
+        self.tree: Json = None
+        self.fields: list[Field] = []
+        self.fills: list[tuple[int, str]] = []  # A level, and a label whose whole value is that level's key.
+        self.follows = False  # Whether it picks copies of other loops.
 
-    def write(self) -> Body:
-        body, formulas = self._body, self._formulas
+    @property
+    def levels(self) -> tuple[DraftLevel, ...]:
+        return tuple(self.formulas.levels)
+
+    def written(self) -> "Body":
+        """Raises `Unexplained`."""
         # Short values become fields first, so that the longer texts which hold them can use those fields.
-        holes = sorted(body.holes, key=lambda hole: len(encode(hole.column[body.model])))
+        holes = sorted(self.outline.holes, key=lambda hole: len(encode(hole.column[self.outline.model])))
         fillings = {hole: self._fill(hole) for hole in holes}
-        body.tree = rewrite(self._outline.tree, lambda _, node: fillings[node] if isinstance(node, Hole) else node)
-        body.levels, body.filters, body.uses_position = tuple(formulas.levels), formulas.filters, formulas.uses_position
-        return body
+        self.tree = rewrite(self.outline.tree, lambda _, node: fillings[node] if isinstance(node, Hole) else node)
+        return self
 
     def _fill(self, hole: Hole) -> Json:
-        column = {row: hole.column.get(row, no_value()) for row in self._outline.rows}
+        column = {row: hole.column.get(row, no_value()) for row in self.outline.rows}
         is_optional = len(hole.column) < len(column)
         for way in (self._formula, self._comparison, self._exception, self._cut):
             if (found := way(column, hole)) is not None:
@@ -118,7 +105,7 @@ class _Writer:
         values = list(column.values())
         if is_constant(column):
             return values[0]
-        if formula := self._formulas.value(column):
+        if formula := self.formulas.value(column):
             return _use(self._filling(formula, hole), column, hole)
         if all(isinstance(value, str) for value in values):
             return self._string(column, hole)
@@ -128,60 +115,64 @@ class _Writer:
             text = self._text(part(column, "Fn::Sub"), is_sub=True)
             return text and {"Fn::Sub": text}
         if all(type(value) is int for value in values):
-            expression = self._formulas.number(column, by_position=hole.is_first_of("Fn::Select"))
+            expression = self.formulas.number(column, by_position=hole.is_first_of("Fn::Select"))
             return expression and {"Ref": expression}
         return None
 
     def _filling(self, formula: Formula, hole: Hole) -> str:
-        if self._formulas.is_key(formula) and not hole.is_name:
-            self._body.fills.append((formula.level, hole.label))
+        if self.formulas.is_key(formula) and not hole.is_name:
+            self.fills.append((formula.level, hole.label))
         return formula.expression
 
     def _string(self, column: Column, hole: Hole) -> Json:
         if hole.is_dependency and (selected := self._select(column)):
             return selected
-        if formula := self._formulas.word(column):
+        if formula := self.formulas.word(column):
             return f"${{{self._filling(formula, hole)}}}"
         return self._text(column, is_sub=hole.is_first_of("Fn::Sub"), by_position=hole.is_first_of("Fn::Select"))
 
     def _reference(self, column: Column) -> Json:
-        ((function, argument),) = (column.get(self._body.model) or next(iter(column.values()))).items()
-        parts = {row: each if isinstance(each, list) else [each] for row, each in part(column, function).items()}
-        if not all(each and all(isinstance(text, str) for text in each) for each in parts.values()):
+        model = column.get(self.outline.model) or next(iter(column.values()))
+        ((function, argument),) = model.items()
+        names = {row: dotted(each) for row, each in part(column, function).items()}
+        text = self._name(names) if all(names.values()) else None
+        if text is None:
             return None
-        text = self._name({row: ".".join(each) for row, each in parts.items()})
-        if text is None or not isinstance(argument, list):
-            return text and {function: text}
-        return {function: _DOT_OUTSIDE_BRACKETS.split(text, maxsplit=len(argument) - 1)}
+        if isinstance(argument, list):
+            return {function: _DOT_OUTSIDE_BRACKETS.split(text, maxsplit=len(argument) - 1)}
+        return {function: text}
 
     def _name(self, column: Column) -> str | None:
         """`Web1.Arn` and `Web2.Arn` as `Web.Arn`, `Web(Each).Arn` or `Web${Each}.Arn`."""
         names = {row: text.partition(".")[0] for row, text in column.items()}
-        rest = self._formulas.text({row: text[len(names[row]) :] for row, text in column.items()})
+        rest = self.formulas.text(after(column, 0, names))
         if rest is None or _ONLY_PLACEHOLDER.fullmatch(rest[1:]):  # A name and an ARN are not copies of one thing.
             return None
-        name = self._select(names) or self._formulas.text(names)
+        name = self._select(names) or self.formulas.text(names)
         return name and name + rest
 
     def _select(self, names: Column) -> str | None:
         targets = self._setting.targets
         if is_constant(names) or not all(name in targets for name in names.values()):
             return None
-        self._body.follows = True
-        return targets.select(names, self._formulas, self._setting.leader)
+        self.follows = True
+        return targets.select(names, self.formulas, self._setting.leader)
 
     def _text(self, column: Column, *, is_sub: bool, by_position: bool = False, cut: str | None = None) -> Json:
         """The placeholders must stand at the same places, and are never cut. `cut` labels a field that it may add."""
         split = {row: _split(text) for row, text in column.items()}
-        first, written = next(iter(split.values())), []
+        first = next(iter(split.values()))
         if any(len(pieces) != len(first) for pieces in split.values()):
             return None
+        written = []
         for index in range(len(first)):
             pieces = part(split, index)
             if index % 2:
                 text = self._placeholder(pieces, is_sub, may_cut=cut is not None)
-            elif (text := self._formulas.text(pieces, by_position=by_position)) is None and cut is not None:
-                text = self._around_field(pieces, cut)
+            else:
+                text = self.formulas.text(pieces, by_position=by_position)
+                if text is None and cut is not None:
+                    text = self._around_field(pieces, cut)
             if text is None:
                 return None
             written.append(text)
@@ -203,7 +194,7 @@ class _Writer:
         name = self._name(column)
         if name is None or _ONLY_PLACEHOLDER.fullmatch(name):  # `${${Each}}` works, and nobody can read it.
             references = {row: _as_intrinsic(text) for row, text in column.items()}
-            formula = self._formulas.value(references)
+            formula = self.formulas.value(references)
             name = formula.expression if formula else None
             if may_cut and not formula:
                 name = self._new_field(references, _last_words(texts) or "Source")
@@ -213,8 +204,10 @@ class _Writer:
         """A flag that sets one key apart."""
         if not all(isinstance(value, bool) for value in column.values()):
             return None
-        if (index := self._formulas.level_of(column)) is None or not (level := self._formulas.levels[index]).has_keys:
+        index = self.formulas.level_of(column)
+        if index is None or not self.levels[index].has_keys:
             return None
+        level = self.levels[index]
         for flag, sign in ((True, "=="), (False, "!=")):
             keys = {level.keys[row[index]] for row, value in column.items() if value is flag}
             if len(keys) == 1:
@@ -227,12 +220,11 @@ class _Writer:
         """`Fn::If`, where the first of a series differs from the others, as one that was there before them does."""
         if hole.is_argument or hole.is_first_of("Fn::Sub") or hole.is_first_of("Fn::If"):
             return None
-        for index, level in enumerate(self._formulas.levels):
+        for index, level in enumerate(self.levels):
             if level.is_series and len(level.keys) >= 3:
-                branches = [
-                    self._formula({row: value for row, value in column.items() if (row[index] == 0) == is_first}, hole)
-                    for is_first in (True, False)
-                ]
+                first = {row: value for row, value in column.items() if row[index] == 0}
+                others = {row: value for row, value in column.items() if row[index] != 0}
+                branches = [self._formula(first, hole), self._formula(others, hole)]
                 if None not in branches and len(encode(branches)) <= _LONGEST_BRANCHES:
                     self._count(Field(hole.label, index))
                     return {"Fn::If": [{"Fn::Equals": [{"Ref": level.key}, level.keys[0]]}, *branches]}
@@ -241,13 +233,14 @@ class _Writer:
     def _cut(self, column: Column, hole: Hole) -> Json:
         """A long text in which one word or one reference differs, with a field for that alone."""
         is_function = all(map(is_short_sub, column.values()))
-        texts, is_sub = part(column, "Fn::Sub") if is_function else column, is_function or hole.is_first_of("Fn::Sub")
+        is_sub = is_function or hole.is_first_of("Fn::Sub")
+        texts = part(column, "Fn::Sub") if is_function else column
         if hole.is_name or not all(isinstance(text, str) for text in texts.values()):
             return None
         if all(len(text) <= _SHORT and "${" not in text for text in texts.values()):
             return None
-        # If the rest of the text then fails, its field must not be left over, so another writer tries first.
-        trial = _Writer(self._outline, tuple(self._formulas.levels), self._setting._replace(most_fields=1))
+        # If the rest of the text then fails, its field must not be left over, so another body tries first.
+        trial = Body(self.outline, self.levels, self._setting._replace(most_fields=1))
         try:
             if trial._text(texts, is_sub=is_sub, cut=hole.label) is None:
                 return None
@@ -258,32 +251,38 @@ class _Writer:
 
     def _around_field(self, column: Column, label: str) -> str | None:
         """The field is a word, or else several joined by signs, after which the texts can be explained."""
-        before, rest = self._formulas.matched(column)
+        before, rest = self.formulas.matched(column)
         shared = commonprefix(list(rest.values()))
-        start = len(shared) - (len(last[0]) if (last := _PIECES[0].match(shared[::-1])) else 0)
+        whole_words = shared.rstrip(ascii_letters + digits)
         for pattern in _PIECES:
-            pieces = {row: match[0] for row, text in rest.items() if (match := pattern.match(text, start))}
-            if len(pieces) == len(rest) and not is_constant(pieces):
-                after = self._formulas.text({row: text[start + len(pieces[row]) :] for row, text in rest.items()})
-                if after is not None:
-                    return f"{before}{shared[:start]}${{{self._new_field(pieces, f'{label}Part')}}}{after}"
+            pieces = matches_at(pattern, rest, len(whole_words))
+            if pieces and not is_constant(pieces):
+                ending = self.formulas.text(after(rest, len(whole_words), pieces))
+                if ending is not None:
+                    expression = self._new_field(pieces, f"{label}Part")
+                    return f"{before}{whole_words}${{{expression}}}{ending}"
         return None
 
     def _new_field(self, column: Column, label: str, is_optional: bool = False) -> str:
-        index = self._formulas.level_of(column)
+        index = self.formulas.level_of(column)
         if index is None or self._setting.leader:
             raise Unexplained
         stem = pascal(label) if label.isascii() and label[:1].isalpha() else "Value"
-        names = (stem + str(number) * (number > 1) for number in count(1))
-        name = next(name for name in names if name not in self._formulas.levels[index].fields)
-        expression = self._formulas.add_field(index, name, column)
-        self._count(Field(label, index, self._formulas.levels[index].fields[name], is_optional))
+        name = next(name for name in numbered(stem) if name not in self.levels[index].fields)
+        expression = self.formulas.add_field(index, name, column)
+        self._count(Field(label, index, self.levels[index].fields[name], is_optional))
         return expression
 
     def _count(self, new: Field) -> None:
-        self._body.fields.append(new)
-        if len(self._body.fields) > self._setting.most_fields:
+        self.fields.append(new)
+        if len(self.fields) > self._setting.most_fields:
             raise Unexplained
+
+
+def numbered(name: str) -> Iterator[str]:
+    """`Name`, `Name2`, `Name3` and so on."""
+    yield name
+    yield from (f"{name}{number}" for number in count(2))
 
 
 def _use(expression: str, column: Column, hole: Hole) -> Json:
@@ -296,7 +295,10 @@ def _split(text: str) -> list[str]:
     """Literal text and the insides of placeholders by turns, with literal text first and last."""
     pieces = [""]
     for token in tokenize(text):
-        pieces[-1:] = [pieces[-1], token.text, ""] if isinstance(token, Placeholder) else [pieces[-1] + token]
+        if isinstance(token, Placeholder):
+            pieces += [token.text, ""]
+        else:
+            pieces[-1] += token
     return pieces
 
 

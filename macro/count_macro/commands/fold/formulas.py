@@ -4,7 +4,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
@@ -19,19 +19,15 @@ from .families import Row, Words
 from .outline import Column
 
 # What the macro's filters do to text. Keys may be written in one of the spellings, since `pascal` can undo those.
-SPELLINGS: dict[str, Callable[[str], str]] = {
-    "lower": str.lower,
-    "kebab": kebab,
-    "snake": snake,
-}
+SPELLINGS: dict[str, Callable[[str], str]] = {"lower": str.lower, "kebab": kebab, "snake": snake}
 _FILTERS = SPELLINGS | {"pascal": pascal, "upper": str.upper}
 _NUMBER = re.compile(r"[0-9]{1,15}(?![0-9])")
 _ADDRESS = re.compile(r"\.[0-9]+/[0-9]{1,2}\b|\b[0-9]+\.[0-9]+\.[0-9]+\.[0-9]")
 
 
 @dataclass(frozen=True)
-class Level:
-    """One level of a loop. With a `key_field`, its items are records, which hold their key under that name."""
+class DraftLevel:
+    """One level of a loop that is being written. With a `key_field`, its items are records that hold their key."""
 
     keys: tuple[str | int, ...]
     variable: str = DEFAULT_VARIABLE
@@ -40,7 +36,7 @@ class Level:
     has_keys: bool = True  # A list's items may be nothing but their fields.
 
     @classmethod
-    def of(cls, keys: Words, variable: str) -> "Level":
+    def of(cls, keys: Words, variable: str = DEFAULT_VARIABLE) -> "DraftLevel":
         is_numbered = all(_NUMBER.fullmatch(key) for key in keys) and len(set(map(int, keys))) == len(keys)
         return cls(tuple(map(int, keys)) if is_numbered else keys, variable)
 
@@ -51,8 +47,10 @@ class Level:
     @cached_property
     def is_series(self) -> bool:
         """Whether the keys are 1, 2, 3 or A, B, C, so that their order means something."""
-        places = [key if isinstance(key, int) else ord(key) if len(key) == 1 else 0 for key in self.keys]
-        return self.has_keys and all(second - first == 1 for first, second in pairwise(places))
+        if not self.has_keys or any(isinstance(key, str) and len(key) > 1 for key in self.keys):
+            return False
+        numbers = [ord(key) if isinstance(key, str) else key for key in self.keys]
+        return all(second - first == 1 for first, second in pairwise(numbers))
 
     @property
     def is_count(self) -> bool:
@@ -64,7 +62,11 @@ class Level:
         return f"{self.variable}.{self.key_field}" if self.key_field else self.variable
 
     def field_of(self, name: str) -> str:
-        return self.variable if not (self.has_keys or self.key_field) else f"{self.variable}.{name}"
+        return f"{self.variable}.{name}" if self.has_keys or self.key_field else self.variable
+
+    def number_at(self, place: int) -> int:
+        """What arithmetic starts from: the key if it is a number, and otherwise the position."""
+        return int(self.keys[place]) if self.is_numbered else place
 
 
 class Formula(NamedTuple):
@@ -79,10 +81,18 @@ class Formula(NamedTuple):
         return self.values[row[self.level]]
 
 
+class _Cut(NamedTuple):
+    """A placeholder's expression, where it starts in some texts, and what follows it in each."""
+
+    start: int
+    expression: str
+    rest: Column
+
+
 class Formulas:
     """What can be said with the variables of some levels. It notes which filters and positions it gave out."""
 
-    def __init__(self, levels: tuple[Level, ...], names: tuple[str, ...] = ()) -> None:
+    def __init__(self, levels: tuple[DraftLevel, ...], names: Words = ()) -> None:
         """`names` are the copies' logical IDs, if the keys of the only level cannot spell them all."""
         self.levels = list(levels)
         self.filters: Counter[tuple[int, str]] = Counter()
@@ -101,14 +111,16 @@ class Formulas:
     def level_of(self, column: Column) -> int | None:
         """The one level on which the values depend."""
         for index in range(len(self.levels)):
-            seen: dict[int, str] = {}
-            if all(seen.setdefault(row[index], text := encode(value)) == text for row, value in column.items()):
+            pairs = {(row[index], encode(value)) for row, value in column.items()}
+            if len(pairs) == len({row[index] for row in column}):
                 return index
         return None
 
     def add_field(self, index: int, name: str, column: Column) -> str:
+        """Gives the items of a level one more field, and returns the expression for it."""
         by_place = {row[index]: value for row, value in column.items()}
-        values, level = tuple(by_place[place] for place in sorted(by_place)), self.levels[index]
+        values = tuple(by_place[place] for place in sorted(by_place))
+        level = self.levels[index]
         self.levels[index] = replace(level, fields=level.fields | {name: values})
         self._learn(Formula(level.field_of(name), index, values))
         return level.field_of(name)
@@ -122,30 +134,30 @@ class Formulas:
 
     def word(self, column: Column) -> Formula | None:
         """The key or field, filtered if need be, that gives these texts."""
-        fitting = (each for each in self._texts if all(each.at(row) == text for row, text in column.items()))
-        return next(map(self._used, fitting), None)
+        for formula in self._texts:
+            if all(formula.at(row) == text for row, text in column.items()):
+                return self._used(formula)
+        return None
 
     def number(self, column: Column, *, by_position: bool) -> str | None:
         """Arithmetic on numbered keys or on positions. Words have a position only if `by_position` allows it."""
-        origin, start = next(iter(column.items()))
-        terms: list[tuple[int, int, tuple[int, ...]]] = []
+        terms = []
+        offsets = dict(column)  # What is left of each number without the terms.
         for index, level in enumerate(self.levels):
-            axis = tuple(map(int, level.keys)) if level.is_numbered else tuple(range(len(level.keys)))
-            others = (row for row in column if row != origin and _agree(row, origin, but=index))
-            if (row := next(others, None)) and (
-                slope := (column[row] - start) // (axis[row[index]] - axis[origin[index]])
-            ):
+            if slope := _slope(column, index, level):
                 if not (level.is_numbered or level.is_series or (by_position and level.has_keys)):
                     return None
-                terms.append((slope, index, axis))
-        offsets = {value - sum(slope * axis[row[n]] for slope, n, axis in terms) for row, value in column.items()}
-        if not terms or len(offsets) > 1:
+                terms.append((slope, level))
+                offsets = {row: rest - slope * level.number_at(row[index]) for row, rest in offsets.items()}
+        offset, *others = set(offsets.values())
+        if others or not terms:
             return None
-        offset, (slope, index, _) = offsets.pop(), terms[0]
-        is_pair = len(set(column.values())) == 2  # Two points always make a line, so only the plainest one counts.
-        if is_pair and (slope != 1 or offset not in ((-1, 0, 1) if self.levels[index].is_numbered else (0, 1))):
-            return None
-        return self._written([(slope, self.levels[index]) for slope, index, _ in terms], offset)
+        slope, level = terms[0]
+        is_plainest = slope == 1 and (offset in (0, 1) or (offset == -1 and level.is_numbered))
+        if len(set(column.values())) == 2 and not is_plainest:
+            return None  # Any two points make a line.
+        self.uses_position |= not all(level.is_numbered for _, level in terms)
+        return _arithmetic(terms, offset)
 
     def text(self, column: Column, *, by_position: bool = False) -> str | None:
         """The texts as one, with a placeholder wherever they differ."""
@@ -156,60 +168,48 @@ class Formulas:
         """As much of the texts as can be explained, from the left, and what is left of each."""
         written, rest = "", column
         by_position = by_position or all(_ADDRESS.search(text) for text in column.values())
-        while True:
+        while len(set(rest.values())) > 1:
             shared = commonprefix(list(rest.values()))
-            if all(len(text) == len(shared) for text in rest.values()):
-                return written + shared, dict.fromkeys(rest, "")
-            found = self._word_at(rest, len(shared)) or self._number_at(
-                rest, len(shared.rstrip("0123456789")), by_position
-            )
-            if found is None:
+            before_digits = len(shared.rstrip("0123456789"))
+            cut = self._word_at(rest, len(shared)) or self._number_at(rest, before_digits, by_position)
+            if cut is None:
                 return written, rest
-            start, expression, rest = found
-            written += f"{shared[:start]}${{{expression}}}"
+            written += f"{shared[: cut.start]}${{{cut.expression}}}"
+            rest = cut.rest
+        return written + next(iter(rest.values())), dict.fromkeys(rest, "")
 
-    def _word_at(self, column: Column, parting: int) -> tuple[int, str, Column] | None:
-        """A key or field that covers the place where the texts part, and cuts no number."""
+    def _word_at(self, column: Column, parting: int) -> _Cut | None:
+        """The longest key or field that covers the place where the texts part."""
         for formula in sorted(self._texts, key=lambda each: -len(each.values[0])):
-            start = parting - len(commonprefix([formula.at(row) for row in column]))
-            if start >= 0 and all(_stands_at(formula.at(row), text, start) for row, text in column.items()):
-                rest = {row: text[start + len(formula.at(row)) :] for row, text in column.items()}
-                if len({formula.at(row) for row in column}) > 1:
-                    return start, self._used(formula).expression, rest
+            words = {row: formula.at(row) for row in column}
+            start = parting - len(commonprefix(list(words.values())))
+            if len(set(words.values())) > 1 and all(_stands_at(words[row], column[row], start) for row in column):
+                return _Cut(start, self._used(formula).expression, after(column, start, words))
         return None
 
-    def _number_at(self, column: Column, start: int, by_position: bool) -> tuple[int, str, Column] | None:
-        digits = {row: match[0] for row, text in column.items() if (match := _NUMBER.match(text, start))}
-        if len(digits) < len(column):
+    def _number_at(self, column: Column, start: int, by_position: bool) -> _Cut | None:
+        digits = matches_at(_NUMBER, column, start)
+        if not digits:
             return None
-        width = min(map(len, digits.values())) if any(text != str(int(text)) for text in digits.values()) else 0
+        is_padded = any(text != str(int(text)) for text in digits.values())
+        width = min(map(len, digits.values())) if is_padded else 0
         if any(str(int(text)).zfill(width) != text for text in digits.values()):
             return None
         expression = self.number({row: int(text) for row, text in digits.items()}, by_position=by_position)
-        rest = {row: text[start + len(digits[row]) :] for row, text in column.items()}
-        return (start, expression + f" | pad {width}" * bool(width), rest) if expression else None
-
-    def _written(self, terms: list[tuple[int, Level]], offset: int) -> str:
-        parts = []
-        for slope, level in terms:
-            operand = level.key
-            if not level.is_numbered:
-                self.uses_position, from_one = True, offset == slope and len(terms) == 1
-                operand, offset = f"{level.variable}::{'Number' if from_one else 'Index'}", 0 if from_one else offset
-            elif offset == -slope and slope > 1 and len(terms) == 1:
-                operand, offset = f"({operand} - 1)", 0
-            parts.append((slope < 0, operand if abs(slope) == 1 else f"{operand} * {abs(slope)}"))
-        if offset or all(is_minus for is_minus, _ in parts):
-            parts.append((offset < 0, str(abs(offset))))
-        (is_minus, first), *others = sorted(parts, key=lambda part: part[0])
-        return "0 - " * is_minus + first + "".join(f" {'-' if is_minus else '+'} {text}" for is_minus, text in others)
+        if expression is None:
+            return None
+        return _Cut(start, f"{expression} | pad {width}" if is_padded else expression, after(column, start, digits))
 
     def _learn(self, formula: Formula) -> None:
         self._values.append(formula)
-        known = {(each.level, each.values) for each in self._texts}
-        for variant in _as_texts(formula):
-            if (variant.level, variant.values) not in known:
-                known.add((variant.level, variant.values))
+        if not all(map(_fits_in_text, formula.values)):
+            return
+        texts = tuple(map(str, formula.values))
+        variants = [formula._replace(values=texts)]
+        for name, apply in _FILTERS.items():
+            variants.append(Formula(f"{formula.expression} | {name}", formula.level, tuple(map(apply, texts)), name))
+        for variant in variants:
+            if not any((known.level, known.values) == (variant.level, variant.values) for known in self._texts):
                 self._texts.append(variant)
 
     def _used(self, formula: Formula) -> Formula:
@@ -218,20 +218,52 @@ class Formulas:
         return formula
 
 
-def _as_texts(formula: Formula) -> Iterator[Formula]:
+def matches_at(pattern: re.Pattern[str], texts: Column, start: int) -> Column:
+    """What the pattern matches in each text. Empty unless it matches in all."""
+    found = {row: match[0] for row, text in texts.items() if (match := pattern.match(text, start))}
+    return found if len(found) == len(texts) else {}
+
+
+def after(texts: Column, start: int, pieces: Column) -> Column:
+    """What follows each text's piece."""
+    return {row: text[start + len(pieces[row]) :] for row, text in texts.items()}
+
+
+def _slope(column: Column, index: int, level: DraftLevel) -> int:
+    """How much the numbers rise for each step along one level."""
+    origin, *others = column
+    for row in others:
+        if row[:index] + row[index + 1 :] == origin[:index] + origin[index + 1 :]:
+            rise: int = column[row] - column[origin]
+            return rise // (level.number_at(row[index]) - level.number_at(origin[index]))
+    return 0
+
+
+def _arithmetic(terms: list[tuple[int, DraftLevel]], offset: int) -> str:
+    """The sum of each level's number times its slope, and of the offset, as a person would write it."""
+    added: list[str] = []
+    subtracted: list[str] = []
+    for slope, level in terms:
+        operand = level.key if level.is_numbered else f"{level.variable}::Index"
+        if len(terms) == 1 and not level.is_numbered and offset == slope:
+            operand, offset = f"{level.variable}::Number", 0
+        elif len(terms) == 1 and level.is_numbered and offset == -slope and slope > 1:
+            operand, offset = f"({operand} - 1)", 0
+        side = added if slope > 0 else subtracted
+        side.append(operand if abs(slope) == 1 else f"{operand} * {abs(slope)}")
+    if offset:
+        side = added if offset > 0 else subtracted
+        side.append(str(abs(offset)))
+    return " - ".join([" + ".join(added) or "0", *subtracted])
+
+
+def _fits_in_text(value: Json) -> bool:
     """`{{resolve:` is filled in after the macro has run, so a value that holds it cannot go into a string."""
-    if all(type(value) is int or (isinstance(value, str) and value and "{" not in value) for value in formula.values):
-        texts = tuple(map(str, formula.values))
-        yield formula._replace(values=texts)
-        for name, apply in _FILTERS.items():
-            yield Formula(f"{formula.expression} | {name}", formula.level, tuple(map(apply, texts)), name)
-
-
-def _agree(row: Row, other: Row, *, but: int) -> bool:
-    return row[:but] + row[but + 1 :] == other[:but] + other[but + 1 :]
+    return type(value) is int or (isinstance(value, str) and value != "" and "{" not in value)
 
 
 def _stands_at(word: str, text: str, start: int) -> bool:
-    end = start + len(word)
-    cuts_number = any(edge and text[edge - 1 : edge + 1].isdigit() and edge < len(text) for edge in (start, end))
-    return bool(word) and text.startswith(word, start) and not cuts_number
+    """Whether the word is at this place in the text, and cuts no number there."""
+    if start < 0 or not word or not text.startswith(word, start):
+        return False
+    return not any(0 < edge < len(text) and text[edge - 1 : edge + 1].isdigit() for edge in (start, start + len(word)))

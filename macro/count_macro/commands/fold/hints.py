@@ -3,22 +3,24 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 from ...core.diagnostics import Fault, Path, Unknown
 from ...core.evaluator import Evaluator
 from ...core.parameters import Parameters
-from ...core.templates import names_used, rewrite, section, walk
+from ...core.templates import descend, names_used, rewrite, section, walk
 from ...core.values import Json, function_name, is_record, no_value
 from ...documents.document import Document
 from .editing.editor import Editor
-from .families import Family, Member, by_kind, entries, find_families
-from .formulas import Level
+from .families import Family, find_families
+from .formulas import DraftLevel
 from .loops import Loop, item_options, name_options
+from .members import Member, by_kind, entries
 
 
 class Hint(NamedTuple):
-    """`loop` is text to paste. `value` is one of the parameter's values with which to try it."""
+    """A loop that the user may write. `loop` is text to paste, and `value` a value of the parameter to try it with."""
 
     path: Path
     finding: str
@@ -28,68 +30,73 @@ class Hint(NamedTuple):
     value: str
 
 
+class _Pick(NamedTuple):
+    """A list item with a variable in place of its `Fn::Select`, and the text that this selects from."""
+
+    body: Json
+    parameter: str
+    separator: str
+
+
 def find_hints(editor: Editor, loops: list[Loop]) -> list[Hint]:
     """`editor` has the original. The hints fit the text in which `loops` have been written."""
     resources = [entry for entry in entries(editor.root) if entry.section == "Resources" and not entry.obstacle]
-    named = (loop for loop in loops if loop.family and loop.path[0] == "Resources")
+    named = [loop for loop in loops if loop.family and loop.path[0] == "Resources"]
     folded = {member.name: loop for loop in named for member in loop.members}
-    plain = [entry for entry in resources if not entry.is_looped]
-    return [*_counted(editor, plain, folded), *(hint for each in resources for hint in _selected(editor, each, folded))]
+    hints = [_count_hint(editor, *group, folded) for group in _behind_numbered_conditions(resources).items()]
+    for resource in resources:
+        hints += _select_hints(editor, resource, "Picked" if resource.name in folded or resource.is_looped else "Each")
+    return hints
 
 
-def _counted(editor: Editor, resources: list[Member], folded: dict[str, Loop]) -> Iterator[Hint]:
-    """`Instance1` to `Instance5` behind numbered conditions. Families behind the same conditions share a hint."""
+def _behind_numbered_conditions(resources: list[Member]) -> dict[tuple[str | None, ...], list[Family]]:
+    """Families such as `Instance1` to `Instance5` whose copies each have a condition of their own, by those."""
     by_conditions = defaultdict(list)
-    for alike in by_kind(resources).values():
-        used: set[Member] = set()
-        families = find_families(alike) if sum("Condition" in member.value for member in alike) > 1 else []
+    used: set[Member] = set()
+    for alike in by_kind(entry for entry in resources if not entry.is_looped).values():
+        families = find_families(alike) if any("Condition" in member.value for member in alike) else []
         for family in sorted(families, key=lambda family: -len(family.rows)):
-            if (conditions := _numbered_conditions(family)) and used.isdisjoint(family.members):
+            level = DraftLevel.of(family.keys[0])
+            is_count = len(family.keys) == 1 and len(level.keys) >= 3 and level.is_count and level.keys[0] in (0, 1)
+            first, *others = (member.value.get("Condition") for member in family.rows.values())
+            are_names = isinstance(first, str | None) and all(isinstance(name, str) for name in others)
+            if is_count and are_names and len({first, *others}) == len(level.keys) and used.isdisjoint(family.members):
                 used.update(family.members)
-                by_conditions[conditions].append(family)
-    for conditions, families in by_conditions.items():
-        first, others = families[0], [family.stem for family in families[1:]]
-        loop = _counting_loop(first, folded)
-        stem, level = (loop.name, loop.body.levels[0]) if loop else (first.stem, Level.of(first.keys[0], "Each"))
-        parameter, counts = _sizing(editor.document, conditions)
-        name = parameter or f"{first.stem}Count"
-        options = item_options((level,)) | {"Count": {"Ref": name}} | name_options(first, stem, (level,))
-        ranges = f"{first.rows[0][1].name} to {first.rows[-1][1].name}"
-        ranges += f" (and likewise {', '.join(others)})" * bool(others)
-        if counts:
-            caveat = f"It makes the same copies only where {name} is {', '.join(map(str, counts))}"
-        else:
-            caveat = f"{name} must then be a parameter that holds the number of copies"
-        yield Hint(
-            ("Resources", first.rows[0][1].name),
-            f"{ranges} stand behind numbered conditions. As a loop named {stem}, they need no Condition:",
-            f"{editor.dialect.key('ForEach')} {editor.dialect.inline(options, in_flow=False)}",
-            f"{caveat}, and a reference to a copy that it does not make is an error.",
-            name,
-            str(counts[-1] if counts else len(conditions)),
-        )
+                by_conditions[first, *others].append(family)
+    return by_conditions
 
 
-def _counting_loop(family: Family, folded: dict[str, Loop]) -> Loop | None:
-    """The loop that the family became, if that is a count of its own, so that only its `Count` has to change."""
-    loop = folded.get(family.members[0].name)
-    is_same = loop and [member.name for member in loop.members] == [member.name for member in family.members]
-    return loop if loop and is_same and not loop.leader and loop.body.levels[0].is_count else None
-
-
-def _numbered_conditions(family: Family) -> tuple[str | None, ...]:
-    """Each copy's condition, if all but the first have one of their own, and their names differ only in a number."""
-    level = Level.of(family.keys[0], "")
+def _count_hint(
+    editor: Editor, conditions: tuple[str | None, ...], families: list[Family], folded: dict[str, Loop]
+) -> Hint:
+    family, *others = families
+    names = [member.name for member in family.rows.values()]
+    levels: tuple[DraftLevel, ...] = (DraftLevel.of(family.keys[0]),)
+    loop = folded.get(names[0])
     if (
-        len(family.keys) > 1
-        or len(family.rows) < 3
-        or not (level.is_numbered and level.is_series and level.keys[0] in (0, 1))
+        loop
+        and {member.name for member in loop.members} == set(names)
+        and not loop.leader
+        and loop.body.levels[0].is_count
     ):
-        return ()
-    conditions = tuple(member.value.get("Condition") for _, member in family.rows)
-    if not all(isinstance(name, str) for name in conditions[1:]) or not isinstance(conditions[0], str | None):
-        return ()
-    return conditions if len(set(conditions)) == len(conditions) else ()
+        family, levels = replace(family, loop_name=loop.name), loop.body.levels  # Only its `Count` has to change.
+    parameter, counts = _sizing(editor.document, conditions)
+    parameter = parameter or f"{family.stem}Count"
+    options = item_options(levels) | {"Count": {"Ref": parameter}} | name_options(family, levels)
+    likewise = f" (and likewise {', '.join(other.stem for other in others)})" if others else ""
+    if counts:
+        caveat = f"It makes the same copies only where {parameter} is {', '.join(map(str, counts))}"
+    else:
+        caveat = f"{parameter} must then be a parameter that holds the number of copies"
+    return Hint(
+        ("Resources", names[0]),
+        f"{names[0]} to {names[-1]}{likewise} stand behind numbered conditions. "
+        f"As a loop named {family.name}, they need no Condition:",
+        f"{editor.dialect.key('ForEach')} {editor.dialect.inline(options, in_flow=False)}",
+        f"{caveat}, and a reference to a copy that it does not make is an error.",
+        parameter,
+        str(counts[-1] if counts else len(conditions)),
+    )
 
 
 def _sizing(document: Document, conditions: tuple[str | None, ...]) -> tuple[str | None, list[int]]:
@@ -118,6 +125,8 @@ def _evaluator(document: Document, name: str, value: str) -> Evaluator:
 
 
 class _Conditions:
+    """The conditions as written, for the evaluator."""
+
     def __init__(self, document: Document) -> None:
         self._bodies = document.section("Conditions")
 
@@ -130,58 +139,68 @@ class _Conditions:
         return self._bodies[name]
 
 
-def _selected(editor: Editor, resource: Member, folded: dict[str, Loop]) -> Iterator[Hint]:
+def _select_hints(editor: Editor, resource: Member, variable: str) -> Iterator[Hint]:
     """Items of a list that differ only in an `Fn::Select` of 0 to n from one parameter."""
-    document, dialect, loop = editor.document, editor.dialect, folded.get(resource.name)
-    variable = "Picked" if loop or resource.is_looped else "Each"
     for path, items in walk(resource.value, ("Resources", resource.name)):
-        for start in range(len(items) - 1) if isinstance(items, list) and not str(path[-1]).startswith("Fn::") else ():
-            size, first = 1, _pick(document, items[start], 0, variable)
-            while first and start + size < len(items) and _pick(document, items[start + size], size, variable) == first:
+        if not isinstance(items, list) or str(path[-1]).startswith("Fn::"):
+            continue
+        for start, item in enumerate(items):
+            pick = _pick(editor.document, item, 0, variable)
+            size = 1
+            while (
+                pick
+                and start + size < len(items)
+                and _pick(editor.document, items[start + size], size, variable) == pick
+            ):
                 size += 1
-            if not first or size < 2:
-                continue
-            body, name, separator = first
-            source: Json = {"Ref": name} if separator == "," else {"Fn::Split": [separator, {"Ref": name}]}
-            options = source if variable == "Each" else {"In": source, "As": variable}
-            yield Hint(
-                path,
-                f"{path[1]}'s {path[-1]} picks items 0 to {size - 1} of {name}. A looped item takes any number:",
-                "- " * (not dialect.is_json) + dialect.inline({"ForEach": options} | body, in_flow=False),
-                f"That can differ where {name} has spaces, is empty, or has more or fewer than {size} items.",
-                name,
-                _trial_value(section(document.section("Parameters"), name), _sample(size, separator)),
-            )
+            if pick and size > 1:
+                yield _select_hint(editor, path, pick, size, variable)
 
 
-def _pick(document: Document, item: Json, index: int, variable: str) -> tuple[Json, str, str] | None:
-    """The item, out of its `Fn::If`, with the variable for each pick of this index; the parameter; its separator."""
+def _select_hint(editor: Editor, path: Path, pick: _Pick, size: int, variable: str) -> Hint:
+    name = pick.parameter
+    source: Json = {"Ref": name} if pick.separator == "," else {"Fn::Split": [pick.separator, {"Ref": name}]}
+    options = source if variable == "Each" else {"In": source, "As": variable}
+    loop = editor.dialect.inline({"ForEach": options} | pick.body, in_flow=False)
+    return Hint(
+        path,
+        f"{path[1]}'s {path[-1]} picks items 0 to {size - 1} of {name}. A looped item takes any number:",
+        loop if editor.dialect.is_json else f"- {loop}",
+        f"That can differ where {name} has spaces, is empty, or has more or fewer than {size} items.",
+        name,
+        _trial_value(section(editor.document.section("Parameters"), name), _sample(size, pick.separator)),
+    )
+
+
+def _pick(document: Document, item: Json, index: int, variable: str) -> _Pick | None:
+    """The item, out of its `Fn::If`, if it selects this index from one parameter."""
     if function_name(item) == "Fn::If" and isinstance(item["Fn::If"], list) and no_value() in item["Fn::If"][1:]:
         item = next((branch for branch in item["Fn::If"][1:] if branch != no_value()), None)
     sources: set[tuple[str, str]] = set()
 
-    def replace(_: Path, node: Json) -> Json:
-        argument = node["Fn::Select"] if function_name(node) == "Fn::Select" else None
-        is_pick = isinstance(argument, list) and len(argument) == 2 and str(argument[0]) == str(index)
-        if is_pick and (source := _source(document, node, index)):
-            sources.add(source)
-            return {"Ref": variable}
+    def with_variable(_: Path, node: Json) -> Json:
+        match node:
+            case {"Fn::Select": [position, items]} if str(position) == str(index):
+                if source := _source(document, items, index):
+                    sources.add(source)
+                    return {"Ref": variable}
         return node
 
-    body = rewrite(item, replace)
-    return (body, *sources.pop()) if len(sources) == 1 and is_record(body) else None
+    body = rewrite(item, with_variable)
+    return _Pick(body, *sources.pop()) if len(sources) == 1 and is_record(body) else None
 
 
-def _source(document: Document, select: Json, index: int) -> tuple[str, str] | None:
+def _source(document: Document, items: Json, index: int) -> tuple[str, str] | None:
     """The parameter and separator, if a trial gives that item. The list may be padded, joined and split again."""
-    items = select["Fn::Select"][1]
-    split = items["Fn::Split"] if function_name(items) == "Fn::Split" else None
-    separator = split[0] if isinstance(split, list) and split and isinstance(split[0], str) else ","
-    names = (name for _, node in walk(items) for name in names_used(node))
-    for name in filter(document.section("Parameters").__contains__, names):
-        with suppress(Fault, RecursionError):
-            if _evaluator(document, name, _sample(index + 1, separator)).value(select) == f"item{index}":
-                return name, separator
+    first_argument, _ = descend(items, ("Fn::Split", 0))
+    separator = first_argument if isinstance(first_argument, str) else ","
+    names = [name for _, node in walk(items) for name in names_used(node)]
+    for name in names:
+        if name in document.section("Parameters"):
+            with suppress(Fault, RecursionError):
+                evaluator = _evaluator(document, name, _sample(index + 1, separator))
+                if evaluator.value({"Fn::Select": [index, items]}) == f"item{index}":
+                    return name, separator
     return None
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Hashable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
 
@@ -9,14 +10,14 @@ from ...core.diagnostics import Path
 from ...core.templates import FOREIGN_LOOP
 from ...core.values import encode
 from ...engine.compiler.conditions import MOST_OPERANDS
-from ...engine.syntax.loops import DEFAULT_VARIABLE, is_inner_loop
-from .bodies import Setting, write_body
+from ...engine.syntax.loops import is_inner_loop
+from .bodies import Body, Setting
 from .editing.spans import Span
-from .families import Member, can_remove_from
-from .formulas import Level
+from .formulas import DraftLevel
 from .loops import Loop, LoopMaker, item_options, shortest
+from .members import Member
 from .naming import item_variable
-from .outline import Column, Unexplained, outline
+from .outline import Column, Outline, Unexplained
 from .references import Targets
 
 _LEAST_ITEMS = 3
@@ -24,19 +25,15 @@ _DIGITS = re.compile(r"[0-9]+")
 _LATEST_START = 3  # Ports 8080 to 8082 are a list, not a count.
 
 
-def list_loops(maker: LoopMaker, entries: list[Member]) -> list[Loop]:
+def list_loops(maker: LoopMaker, entry: Member) -> Iterator[Loop]:
     """Each is named after its list. A list within a looped item waits for the next round."""
-    loops = []
-    for entry in entries:
-        path = (entry.section, entry.name)
-        loops += list(_within(maker, entry, entry.span, path, in_loop=entry.is_looped))
-    return loops
+    return _within(maker, entry.span, (entry.section, entry.name), in_loop=entry.is_looped)
 
 
-def _within(maker: LoopMaker, entry: Member, span: Span, path: Path, *, in_loop: bool) -> Iterator[Loop]:
+def _within(maker: LoopMaker, span: Span, path: Path, *, in_loop: bool) -> Iterator[Loop]:
     folded: set[Span] = set()
     if isinstance(span.value, list) and len(span.value) >= _LEAST_ITEMS and _takes_loop(span, path):
-        items = [Member(entry.section, f"item {int(index) + 1}", item) for index, item in span.children.items()]
+        items = [Member(str(path[0]), f"item {int(index) + 1}", item) for index, item in span.children.items()]
         for run in _runs(items, lambda item: item.shape):
             for loop in _fold_run(maker, run, path, in_loop):
                 folded.update(member.span for member in loop.members)
@@ -45,22 +42,22 @@ def _within(maker: LoopMaker, entry: Member, span: Span, path: Path, *, in_loop:
     for step, child in span.children.items():
         is_open = step not in ("ForEach", "Count", "DependsOn") and not str(step).startswith(FOREIGN_LOOP)
         if is_open and child not in folded and isinstance(child.value, dict | list):
-            yield from _within(maker, entry, child, (*path, step), in_loop=in_loop)
+            yield from _within(maker, child, (*path, step), in_loop=in_loop)
 
 
 def _takes_loop(span: Span, path: Path) -> bool:
     """A function's own arguments take no loop, apart from those of `Fn::And` and `Fn::Or`."""
     is_operands = path[-1] in ("Fn::And", "Fn::Or") and len(span.value) <= MOST_OPERANDS
-    return (is_operands or not str(path[-1]).startswith("Fn::")) and can_remove_from(span)
+    return (is_operands or not str(path[-1]).startswith("Fn::")) and span.can_lose_entries
 
 
 def _runs(items: list[Member], likeness: Callable[[Member], Hashable]) -> list[list[Member]]:
-    runs = (list(run) for _, run in groupby(items, likeness))
-    return [
-        run
-        for run in runs
-        if len(run) >= _LEAST_ITEMS and not any(isinstance(i.value, list) or i.holds_loop for i in run)
-    ]
+    runs = [list(run) for _, run in groupby(items, likeness)]
+    return [run for run in runs if len(run) >= _LEAST_ITEMS and all(map(_can_be_body, run))]
+
+
+def _can_be_body(item: Member) -> bool:
+    return not (isinstance(item.value, list) or item.holds_loop)
 
 
 def _fold_run(maker: LoopMaker, run: list[Member], path: Path, in_loop: bool) -> list[Loop]:
@@ -69,35 +66,37 @@ def _fold_run(maker: LoopMaker, run: list[Member], path: Path, in_loop: bool) ->
         if len(items) >= _LEAST_ITEMS and (loop := _loop(maker, items, path, in_loop)):
             return [loop]
     parts = _runs(run, lambda item: _DIGITS.sub("", encode(item.value)))
-    return [loop for part in parts if len(part) < len(run) - 1 and (loop := _loop(maker, part, path, in_loop))]
+    loops = [_loop(maker, part, path, in_loop) for part in parts if len(part) < len(run) - 1]
+    return [loop for loop in loops if loop]
 
 
 def _loop(maker: LoopMaker, items: list[Member], path: Path, in_loop: bool) -> Loop | None:
     """Inside a loop, the items are escaped already."""
     copies: Column = {(place,): item.value if in_loop else maker.escaped(item) for place, item in enumerate(items)}
-    for level in _possible_levels(items):
-        most_fields = 0 if level.has_keys else maker.taste.most_fields(len(items), in_list=True)
+    try:
+        outline = Outline(copies, (*path, 0))
+    except Unexplained:
+        return None
+    for level in _possible_levels(items) if outline.holes else ():
+        most_fields = 0 if level.has_keys else min(maker.limits.fields - 1, maker.limits.most_fields(len(items)))
         setting = Setting(Targets(maker.taken), maker.parameters, most_fields)
-        try:
-            found = outline(copies, (*path, 0))
-            trial = write_body(found, (level,), setting)
-            variable = item_variable(trial.levels[0], maker.taken, in_loop=in_loop)
-            is_table = len(trial.fields) > 1 or any(field.is_optional for field in trial.fields)
-            body = write_body(found, (replace(level, variable=variable, key_field="Item" * is_table),), setting)
-        except Unexplained:
-            continue
-        if found.holes:
+        with suppress(Unexplained):
+            trial = Body(outline, (level,), setting).written()
+            level = replace(level, variable=item_variable(trial.levels[0], maker.taken, in_loop=in_loop))
+            if len(trial.fields) > 1 or any(field.is_optional for field in trial.fields):
+                level = replace(level, key_field="Item")
+            body = Body(outline, (level,), setting).written()
             name = ".".join(str(step) for step in path[1:] if step != "Properties")
             options = shortest(item_options(body.levels))
-            return maker.finished(Loop(name, path, items, body), items[body.model[0]], options)
+            return maker.finished(Loop(name, path, items, body), items[outline.model[0]], options)
     return None
 
 
-def _possible_levels(items: list[Member]) -> Iterator[Level]:
+def _possible_levels(items: list[Member]) -> Iterator[DraftLevel]:
     """A count, if a number goes up by one from item to item. Otherwise the items are just the values that differ."""
     for column in zip(*(_DIGITS.findall(encode(item.value)) for item in items), strict=False):
-        level = Level.of(column, DEFAULT_VARIABLE)
+        level = DraftLevel.of(column)
         if level.is_count and int(level.keys[0]) <= _LATEST_START:
             yield level
             break
-    yield Level(tuple(range(len(items))), has_keys=False)
+    yield DraftLevel(tuple(range(len(items))), has_keys=False)

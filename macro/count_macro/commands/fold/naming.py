@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Container, Iterator
-from itertools import chain, count
+from dataclasses import replace
+from itertools import chain
 
 from ...core.templates import holds_key, walk
 from ...documents.document import Document
 from ...engine.logical_ids import pascal
 from ...engine.syntax.loops import DEFAULT_VARIABLE, LOOPED_SECTIONS
-from .bodies import Body
-from .families import Family, words_of
-from .formulas import Level
+from .bodies import Body, numbered
+from .families import Family
+from .formulas import DraftLevel
+from .members import words_of
 from .references import Targets
 
 _NAME = re.compile(r"[A-Z][A-Za-z0-9]{2,23}")
@@ -37,11 +39,11 @@ class LoopNames:
         self._taken = {name: set(document.section(name)) for name in LOOPED_SECTIONS}
         self._taken["Resources"].update(document.section("Parameters"))
 
-    def claim(self, family: Family) -> str:
+    def named(self, family: Family) -> Family:
         taken = self._taken[family.section]
         name = next(name for name in _loop_names(family) if name not in taken or self._is_own(name, family))
         taken.add(name)
-        return name
+        return replace(family, loop_name=name)
 
     def _is_own(self, name: str, family: Family) -> bool:
         """A loop may have the name of a copy that it keeps, if no resource mentions that."""
@@ -52,36 +54,34 @@ class LoopNames:
         return family.section == "Outputs" or not any(map(mention.search, texts))
 
 
-def variable_names(family: Family, name: str, body: Body, targets: Targets) -> list[str]:
+def variable_names(family: Family, body: Body, targets: Targets) -> list[str]:
     """For each level, what its keys are or fill. A lone level of which that cannot be told stays `Each`."""
     names: list[str] = []
     for index, level in enumerate(body.levels):
-        fills = [
-            pascal(label) for filled, label in body.fills if filled == index and not (level.fields or level.is_series)
-        ]
-        wishes = [*["Zone"] * _picks_zone(level, body), *fills, *_vocabulary(family.keys[index])]
-        if len(body.levels) > 1:
-            wishes += [targets.variables.get(frozenset(family.keys[index]), ""), *_generic(family, index, level)]
-        wishes = [wish for wish in wishes if _NAME.fullmatch(wish) and wish not in _VAGUE]
-        wishes += [DEFAULT_VARIABLE] * (len(body.levels) == 1)
-        names.append(_first_free(wishes, targets.taken, (name, *names, *level.keys)))
+        wishes = [wish for wish in _wishes(family, index, body, targets) if _is_telling(wish)]
+        if len(body.levels) == 1:
+            wishes.append(DEFAULT_VARIABLE)
+        names.append(_first_free(wishes, targets.taken, (family.name, *names, *level.keys)))
     return names
 
 
-def item_variable(level: Level, taken: Container[str], *, in_loop: bool) -> str:
+def item_variable(level: DraftLevel, taken: Container[str], *, in_loop: bool) -> str:
     """Inside another loop, a list's loop cannot be sure of `Each`."""
-    own = [name for name in level.fields if len(level.fields) == 1 and _NAME.fullmatch(name) and name not in _VAGUE]
-    return _first_free([*own, *["Number"] * level.has_keys] if in_loop else [DEFAULT_VARIABLE], taken, ())
+    if not in_loop:
+        return _first_free([DEFAULT_VARIABLE], taken)
+    if level.has_keys:
+        return _first_free(["Number"], taken)
+    return _first_free([name for name in level.fields if len(level.fields) == 1 and _is_telling(name)], taken)
 
 
-def key_field(level: Level) -> str:
+def key_field(level: DraftLevel) -> str:
     """The field in which a level's records hold their key. Empty if its items need not be records."""
     wishes = ["Number" if level.is_numbered else "Name", "Id", "Label"]
-    return _first_free(wishes, level.fields, ()) if level.fields else ""
+    return _first_free(wishes, level.fields) if level.fields else ""
 
 
-def _first_free(wishes: list[str], taken: Container[str], also_taken: Container[object]) -> str:
-    names = chain(wishes, ["Item"], (f"Item{number}" for number in count(2)))
+def _first_free(wishes: list[str], taken: Container[str], also_taken: Container[object] = ()) -> str:
+    names = chain(wishes, numbered("Item"))
     return next(name for name in names if name not in taken and name not in also_taken)
 
 
@@ -91,25 +91,35 @@ def _loop_names(family: Family) -> Iterator[str]:
         noun = pascal(family.members[0].kind.rpartition("::")[2])
         if {word.lower() for word in words_of(noun)}.isdisjoint(word.lower() for word in words_of(family.stem)):
             yield family.stem + noun
-    yield f"{family.stem}Loop"
-    yield from (f"{family.stem}Loop{number}" for number in count(2))
+    yield from numbered(f"{family.stem}Loop")
 
 
-def _vocabulary(keys: tuple[str, ...]) -> list[str]:
-    return [name for name, words in _VOCABULARY.items() if {key.lower() for key in keys} <= set(words.split())]
+def _is_telling(name: str) -> bool:
+    return bool(_NAME.fullmatch(name)) and name not in _VAGUE
 
 
-def _picks_zone(level: Level, body: Body) -> bool:
-    picks = any("AvailabilityZone" in hole.path for hole in body.holes)
-    return level.is_series and (picks or (body.uses_position and holds_key(body.tree, "Fn::GetAZs")))
-
-
-def _generic(family: Family, index: int, level: Level) -> Iterator[str]:
+def _wishes(family: Family, index: int, body: Body, targets: Targets) -> Iterator[str]:
+    """Names for the variable of one level, the best first."""
+    level, keys = body.levels[index], family.keys[index]
+    if level.is_series and _picks_zone(body):
+        yield "Zone"
+    if not (level.fields or level.is_series):
+        yield from (pascal(label) for filled, label in body.fills if filled == index)
+    yield from (name for name, words in _VOCABULARY.items() if all(key.lower() in words.split() for key in keys))
+    if len(body.levels) == 1:
+        return  # It can be `Each`, which is better than the vague names below.
+    yield targets.variables.get(frozenset(keys), "")
     place = family.pattern.index(index)
     if level.is_numbered and 0 < place < len(family.pattern) - 1:
         yield str(family.pattern[place - 1])  # The Node of Node1Alarm.
-    if level.is_numbered or _NUMBER_WORDS.issuperset(family.keys[index]):
+    if level.is_numbered or _NUMBER_WORDS.issuperset(keys):
         yield "Number"
     elif level.is_series:
         yield "Letter" if _ZONAL.isdisjoint(family.pattern) else "Zone"
     yield from ("Kind", "Variant")
+
+
+def _picks_zone(body: Body) -> bool:
+    if any("AvailabilityZone" in hole.path for hole in body.outline.holes):
+        return True
+    return body.formulas.uses_position and holds_key(body.tree, "Fn::GetAZs")

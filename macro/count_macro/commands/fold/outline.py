@@ -1,7 +1,7 @@
 """Lays the copies over each other, and marks each place where they differ."""
 
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from ...core.diagnostics import Path
 from ...core.values import CONTAINERS, Json, function_name, is_record, no_value
@@ -12,6 +12,7 @@ Column: TypeAlias = dict[Row, Json]  # What each copy has at one place.
 
 REFERENCES = ("Ref", "Fn::GetAtt")
 _FUNCTIONS = frozenset(map(function_for, KNOWN_TAGS))
+_TEXT_FUNCTIONS = ("Fn::Join", "Fn::FindInMap", "Fn::Sub")  # In these, the macro turns a number into text.
 _LABELS = ("Key", "Name", "OptionName", "ParameterKey")  # Beside a `Value`, these say what it is.
 
 
@@ -41,29 +42,70 @@ class Hole:
         return self.path[-1] == "Condition" or self.is_dependency or self.is_first_of("Fn::If")
 
     @property
-    def takes_text(self) -> bool:
-        """Whether the macro would turn a variable's number into text here."""
+    def takes_variable(self) -> bool:
+        """Whether the macro would put each of the values here unchanged, if a variable held it."""
+        values = self.column.values()
+        if any(isinstance(value, list) or is_record(value) or value in (None, no_value()) for value in values):
+            return False
+        kinds = set(map(type, values))
+        if self.is_argument and kinds not in ({str}, {dict}):
+            return False
         functions = [step for step in self.path if str(step).startswith("Fn::") and step != "Fn::If"]
-        return functions[-1] in ("Fn::Join", "Fn::FindInMap", "Fn::Sub") if functions else self.path[0] == "Outputs"
+        makes_text = functions[-1] in _TEXT_FUNCTIONS if functions else self.path[0] == "Outputs"
+        return not makes_text or kinds <= {str, dict}
 
     def is_first_of(self, function: str) -> bool:
         return self.path[-2:] == (function, 0)
 
 
-class Outline(NamedTuple):
-    """`tree` is that of the copy at `model`, the first with all the keys, with the `holes` in it."""
+class Outline:
+    """The tree of one copy, with a `Hole` wherever another copy differs from it. Raises `Unexplained`.
 
-    rows: tuple[Row, ...]
-    model: Row
-    tree: Json
-    holes: list[Hole]
+    That copy is the `model`, the first that has all the keys. `path` is the place of a copy in the template.
+    """
 
+    def __init__(self, copies: Column, path: Path) -> None:
+        self.rows = tuple(copies)
+        self.model = max(copies, key=lambda row: _key_count(copies[row]))
+        self.holes: list[Hole] = []
+        label = next(step for step in reversed(path) if isinstance(step, str))
+        self.tree = self._overlaid(Hole(copies, path, label))
 
-def outline(copies: Column, path: Path) -> Outline:
-    """`path` is the place of a copy in the template. Raises `Unexplained`."""
-    found = Outline(tuple(copies), max(copies, key=lambda row: _key_count(copies[row])), None, [])
-    label = next(step for step in reversed(path) if isinstance(step, str))
-    return found._replace(tree=_overlaid(Hole(copies, path, label), found))
+    def _overlaid(self, place: Hole) -> Json:
+        model = place.column[self.model]
+        is_in_all = len(place.column) == len(self.rows)
+        if is_in_all and is_constant(place.column):
+            return model
+        function = function_name(model)
+        if is_in_all and isinstance(model, CONTAINERS) and function not in REFERENCES and not is_short_sub(model):
+            holes_before = len(self.holes)
+            try:
+                return self._overlaid_parts(place, model)
+            except Unexplained:
+                if not function:
+                    raise
+                del self.holes[holes_before:]  # The function as a whole is the hole.
+        if not place.takes_variable:
+            raise Unexplained
+        self.holes.append(place)
+        return place
+
+    def _overlaid_parts(self, place: Hole, model: Json) -> Json:
+        def child(step: str | int, label: str) -> Json:
+            return self._overlaid(Hole(part(place.column, step), (*place.path, step), label))
+
+        if not all(_fits(value, model) for value in place.column.values()):
+            raise Unexplained
+        if isinstance(model, list):
+            return [child(index, place.label) for index in range(len(model))]
+        if function := function_name(model):
+            if function not in _FUNCTIONS:
+                raise Unexplained  # Another tool's function may read its argument before the macro runs.
+            return {function: child(function, place.label)}
+        tags = [
+            model[key] for key in _LABELS if isinstance(model.get(key), str) and is_constant(part(place.column, key))
+        ]
+        return {key: child(key, tags[0] if tags and key.endswith("Value") else key) for key in model}
 
 
 def part(column: Column, step: str | int) -> Column:
@@ -79,49 +121,11 @@ def is_short_sub(node: Json) -> bool:
     return function_name(node) == "Fn::Sub" and isinstance(node["Fn::Sub"], str)
 
 
-def _overlaid(place: Hole, found: Outline) -> Json:
-    values, model = place.column.values(), place.column[found.model]
-    is_whole, function, mark = len(values) == len(found.rows), function_name(model), len(found.holes)
-    if is_whole and is_constant(place.column):
-        return model
-    if is_whole and isinstance(model, CONTAINERS) and function not in REFERENCES and not is_short_sub(model):
-        try:
-            return _overlaid_parts(place, found)
-        except Unexplained:
-            if not function:
-                raise
-            del found.holes[mark:]  # The function as a whole is the hole.
-    if any(isinstance(value, list) or is_record(value) or value is None for value in values):
-        raise Unexplained
-    if no_value() in values:
-        raise Unexplained  # From a variable, it would take its key away.
-    kinds = set(map(type, values))
-    if (place.takes_text and kinds - {str, dict}) or (place.is_argument and kinds not in ({str}, {dict})):
-        raise Unexplained
-    found.holes.append(place)
-    return place
-
-
-def _overlaid_parts(place: Hole, found: Outline) -> Json:
-    column, model = place.column, place.column[found.model]
-
-    def child(step: str | int, label: str) -> Json:
-        return _overlaid(Hole(part(column, step), (*place.path, step), label), found)
-
+def _fits(value: Json, model: Json) -> bool:
+    """Whether a value has no part that the model lacks. It may lack keys of the model, but no items."""
     if isinstance(model, list):
-        if not all(isinstance(value, list) and len(value) == len(model) for value in column.values()):
-            raise Unexplained
-        return [child(index, place.label) for index in range(len(model))]
-    function = function_name(model)
-    for value in column.values():
-        if not (isinstance(value, dict) and function_name(value) == function and value.keys() <= model.keys()):
-            raise Unexplained
-    if function:
-        if function not in _FUNCTIONS:
-            raise Unexplained  # Another tool's function may read its argument before the macro runs.
-        return {function: child(function, place.label)}
-    tags = [model[key] for key in _LABELS if isinstance(model.get(key), str) and is_constant(part(column, key))]
-    return {key: child(key, tags[0] if tags and key.endswith("Value") else key) for key in model}
+        return isinstance(value, list) and len(value) == len(model)
+    return isinstance(value, dict) and function_name(value) == function_name(model) and value.keys() <= model.keys()
 
 
 def _is_same(one: Json, other: Json) -> bool:

@@ -43,22 +43,24 @@ _STAND_INS = {"Conditions": {"Fn::Equals": [{"Ref": "AWS::Region"}, ""]}, "Resou
 class Unproved(Exception):
     """Its text says why. It quotes no parameter's value, since none is ever read."""
 
+    entries: frozenset[Path] = frozenset()  # Those at fault, where that is known.
+
 
 class NeedsValues(Unproved):
-    """`entries` are those at which the engine stopped."""
+    """The engine asked for a value, and stopped at `entries`."""
 
     def __init__(self, asked: list[str], faults: Iterable[Diagnostic]) -> None:
         names = " or ".join(list(dict.fromkeys(asked))[:3])
         super().__init__(f"What the macro makes of it depends on {names}, so it cannot be compared for every value.")
-        self.entries = {fault.path[:2] for fault in faults}
+        self.entries = frozenset(fault.path[:2] for fault in faults)
 
 
 class Proof:
-    """Raises `Unproved` if nothing can be proved of the original, and `InputError` if it has faults."""
+    """Compares texts with an original. Raises `Unproved` if no text could be, and `InputError` if it has faults."""
 
     def __init__(self, original: Document, macro_name: str | None) -> None:
         self._name, self._macro_name = original.name, macro_name
-        self._comments = Span.of(original.source, original.root).comments
+        self._comments = Span.of(original).comments
         tree, own = original.tree, macro_name or MACRO_NAME
         listed = listed_transforms(tree["Transform"]) if "Transform" in tree else []
         if own in listed[1:]:
@@ -109,7 +111,8 @@ class Proof:
 
     def _deployed(self, tree: Json) -> tuple[Json, Expansion]:
         """With no `Default` to fall back on, the engine stops at each entry that reads a parameter."""
-        values, declared = _NoValues(), {key: tree[key] for key in tree.keys() & {"Parameters"}}
+        values = _NoValues()
+        declared = {"Parameters": tree["Parameters"]} if "Parameters" in tree else {}
         bare = rewrite(declared, lambda path, node: None if path[2:] == ("Default",) else node)
         try:
             expansion = apply_macros(self._aside.rest_of(tree) | bare, values, macro_name=self._macro_name)
@@ -148,7 +151,8 @@ class _Aside:
             loops = list(filter(self._is_loop, found))
             self._copy_names |= {place: _copy_names(place, self._entries[place]) for place in loops}
             named = [place for place in loops if place[0] != "Outputs"]  # Nothing can refer to an output.
-            names, copies = {name for _, name in named}, _pattern(n for each in named for n in self._copy_names[each])
+            names = {name for _, name in named}
+            copies = _pattern(name for place in named for name in self._copy_names[place])
             found = {
                 place
                 for place, words in self._mentions.items()
@@ -169,16 +173,17 @@ class _Aside:
         for place in sorted(self.fixed):
             if _difference(self._entries[place], entries.get(place)):
                 raise Unproved(f"It would change {_place(place)}, which cannot be compared for every value.")
-        new = {copy: (copy[0], of.loop) for copy, of in rest.origins.items() if (copy[0], of.loop) not in self.fixed}
+        new_loops = {copy: (copy[0], origin.loop) for copy, origin in rest.origins.items()}
+        new_loops = {copy: loop for copy, loop in new_loops.items() if loop not in self.fixed}
         for place, names in sorted(self._copy_names.items()):
-            for kind, name in new.values():
+            for kind, name in new_loops.values():
                 if kind == place[0] and _pattern(names).fullmatch(name):
                     raise Unproved(f"For some values, a copy of {_place(place)} could be named {name} too.")
-        conditional = (copy for copy in new if copy[0] == "Conditions" or "Condition" in results[copy])
-        telling = list(dict.fromkeys(name for kind, name in (*new.values(), *conditional) if kind != "Outputs"))
+        conditional = [copy for copy in new_loops if copy[0] == "Conditions" or "Condition" in results[copy]]
+        telling = dict.fromkeys(name for kind, name in (*new_loops.values(), *conditional) if kind != "Outputs")
         for place in sorted(self.fixed):
-            if met := next(filter(_pattern(self._mentions[place]).fullmatch, telling), None):
-                raise Unproved(f"{_place(place)} may refer to {met}, and cannot be compared for every value.")
+            for name in filter(_pattern(self._mentions[place]).fullmatch, telling):
+                raise Unproved(f"{_place(place)} may refer to {name}, and cannot be compared for every value.")
 
     @cached_property
     def _mentions(self) -> dict[Entry, set[str]]:
@@ -201,8 +206,12 @@ def _copy_names(place: Entry, entry: Json) -> list[str]:
     options = long_form(keywords[0][-1], loop_value(entry, keywords[0]))
     if any(function_name(node) for _, node in walk([options.get("LogicalId"), options.get("Keep")])):
         return [_ANY]
-    natural = [f"{place[1]}{digit}{_ANY}" for digit in (range(10) if "Count" in options else [""])]
-    names = [str(options["LogicalId"])] if "LogicalId" in options else natural
+    if "LogicalId" in options:
+        names = [str(options["LogicalId"])]
+    elif "Count" in options:
+        names = [f"{place[1]}{digit}{_ANY}" for digit in range(10)]
+    else:
+        names = [place[1] + _ANY]
     return [_outline(_tokens(name)) for name in (*names, *written_names(options.get("Keep")))]
 
 
@@ -258,12 +267,8 @@ def _foreign_snippet(tree: Json, own: str) -> str | None:
     """Where another macro can add an entry, which may share a loop's name, or add a `Count` to one."""
     for path, node in walk(tree):
         is_shallow = not path or (path[0] in LOOPED_SECTIONS and (len(path) <= 2 or path[2:] == ("Properties",)))
-        if (
-            is_shallow
-            and isinstance(node, dict)
-            and "Fn::Transform" in node
-            and listed_transforms(node["Fn::Transform"]) != [own]
-        ):
+        is_snippet = isinstance(node, dict) and "Fn::Transform" in node
+        if is_shallow and is_snippet and listed_transforms(node["Fn::Transform"]) != [own]:
             return _place(path)
     return None
 
@@ -279,17 +284,15 @@ def _comparable(template: Json) -> Json:
     return {key: value for key, value in rewrite(template, spelled_out).items() if (key, value) != ("Transform", [])}
 
 
-def _difference(old: Json, new: Json) -> str | None:
+def _difference(old: Json, new: Json, path: Path = ()) -> str | None:
     """The first place that differs, in value, type or list order."""
-    pending: list[tuple[Path, Json, Json]] = [((), old, new)]
-    while pending:
-        path, old, new = pending.pop()
-        if isinstance(old, dict) and isinstance(new, dict):
-            pending += reversed([((*path, key), old.get(key, _ABSENT), new.get(key, _ABSENT)) for key in old | new])
-        elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
-            pending += reversed([((*path, index), *pair) for index, pair in enumerate(zip(old, new, strict=True))])
-        elif type(old) is not type(new) or old != new:
-            return _place(path)
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        old, new = dict(enumerate(old)), dict(enumerate(new))
+    if not (isinstance(old, dict) and isinstance(new, dict)):
+        return None if type(old) is type(new) and old == new else _place(path)
+    for step in old | new:
+        if place := _difference(old.get(step, _ABSENT), new.get(step, _ABSENT), (*path, step)):
+            return place
     return None
 
 

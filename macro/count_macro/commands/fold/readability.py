@@ -1,53 +1,61 @@
 """Whether the owner of a template would want a loop. Shorter is not enough."""
 
 import re
-from dataclasses import dataclass
+from collections import Counter
+from typing import NamedTuple
 
 from ...core.values import Json, encode, function_name, no_value
 from .bodies import Body
-from .families import Family, Member, words_of
+from .families import Family
+from .members import Member, words_of
 
-_LEAST_SAVED, _LEAST_SAVED_BY_FOLLOWER, _LEAST_SHARE_SAVED = 5, 2, 0.25
-_ONE_SHORT_FIELD, _SHARE_OF_ONE_SHORT_FIELD = 30, 0.25
+_LEAST_LINES_SAVED = 5
+_LEAST_LINES_SAVED_BY_FOLLOWER = 2
+_LEAST_SHARE_SAVED = 0.25
+_LONGEST_SHORT_VALUE = 30
+_SHARE_OF_ONE_SHORT_FIELD = 0.25
 _COST_OF_FIELD = 0.08
 _EMPTY_WORDS = frozenset(("Condition", "Cond", "Output", "Has", "Is", "Use", "Enable", "Enabled", "Create", "My"))
 _DIGITS = re.compile(r"[0-9]+")
 
 
-@dataclass(frozen=True)
-class Taste:
-    """How much of the copies' text a table of fields may hold, and how long one value may be."""
+class TableLimits(NamedTuple):
+    """How large a loop's table of fields may be. `share` is its part of the copies' text."""
 
     fields: int
     optional_keys: int
     share: float
     value_length: int
 
-    def most_fields(self, copies: int, *, in_list: bool = False) -> int:
+    def most_fields(self, copies: int) -> int:
         """Any two things make a table, so a pair gets none."""
-        return min(self.fields - in_list, copies - 2)
+        return min(self.fields, copies - 2)
 
-    def accepts(self, members: list[Member], body: Body, saved: int, moved_comments: int) -> bool:
-        least = max(_LEAST_SAVED, _LEAST_SHARE_SAVED * sum(member.span.lines for member in members))
-        if saved < (_LEAST_SAVED_BY_FOLLOWER if body.follows and not body.fields else least) or moved_comments > 1:
-            return False
-        if all(member.span.lines == 1 for member in members) and not all(level.is_numbered for level in body.levels):
-            return False
-        if len(members) == 2 and members[0].section != "Resources" and not (body.follows or body.levels[0].is_series):
-            return False  # With no type to go by, any two outputs or conditions look alike.
-        for index in range(len(body.levels)):
-            if sum(field.is_optional for field in body.fields if field.level == index) > self.optional_keys:
-                return False
+    def allow(self, members: list[Member], body: Body) -> bool:
+        optional = Counter(field.level for field in body.fields if field.is_optional)
         table = [field.values for field in body.fields if field.values and field.label != "Condition"]
         sizes = [_size(value) for values in table for value in values]
         longest = max(sizes, default=0)
-        is_slight = len(table) == 1 and longest <= _ONE_SHORT_FIELD and not any(map(_is_reference, table[0]))
-        share = max(self.share, _SHARE_OF_ONE_SHORT_FIELD * is_slight)
-        return longest <= self.value_length and sum(sizes) <= share * sum(_size(member.value) for member in members)
+        if longest > self.value_length or max(optional.values(), default=0) > self.optional_keys:
+            return False
+        share = self.share
+        if len(table) == 1 and longest <= _LONGEST_SHORT_VALUE and not any(map(_is_reference, table[0])):
+            share = max(share, _SHARE_OF_ONE_SHORT_FIELD)
+        return sum(sizes) <= share * sum(_size(member.value) for member in members)
 
 
-STRICT = Taste(fields=3, optional_keys=1, share=0.10, value_length=60)
-TABLES = Taste(fields=5, optional_keys=2, share=0.40, value_length=140)
+SMALL_TABLES = TableLimits(fields=3, optional_keys=1, share=0.10, value_length=60)
+LARGE_TABLES = TableLimits(fields=5, optional_keys=2, share=0.40, value_length=140)
+
+
+def is_worthwhile(members: list[Member], body: Body, saved: int) -> bool:
+    if all(member.span.lines == 1 for member in members) and not all(level.is_numbered for level in body.levels):
+        return False
+    if len(members) == 2 and members[0].section != "Resources" and not (body.follows or body.levels[0].is_series):
+        return False  # With no type to go by, any two outputs or conditions look alike.
+    if body.follows and not body.fields:
+        return saved >= _LEAST_LINES_SAVED_BY_FOLLOWER
+    return saved >= max(_LEAST_LINES_SAVED, _LEAST_SHARE_SAVED * sum(member.span.lines for member in members))
 
 
 def are_kin(family: Family) -> bool:
@@ -74,4 +82,6 @@ def _is_reference(value: Json) -> bool:
 
 def _size(value: Json) -> int:
     """In characters, whether the file is YAML or JSON."""
-    return 0 if value == no_value() else len(value) if isinstance(value, str) else len(encode(value).replace('"', ""))
+    if value == no_value():
+        return 0
+    return len(value) if isinstance(value, str) else len(encode(value).replace('"', ""))

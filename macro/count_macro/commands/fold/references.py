@@ -4,19 +4,18 @@ from dataclasses import dataclass
 from math import prod
 
 from .families import Family, Row
-from .formulas import Formulas, Level
+from .formulas import DraftLevel, Formulas
 from .outline import Column, is_constant
 
-_TELLING_KEYS = 3
+_TELLING_KEYS = 3  # Loops that share this many keys, other than numbers, do not share them by chance.
 
 
 @dataclass(frozen=True, eq=False)
 class Target:
     """A loop of resources. `leader` is the one that it is `Like`."""
 
-    name: str
     family: Family
-    levels: tuple[Level, ...]
+    levels: tuple[DraftLevel, ...]
     leader: "Target | None"
 
     @property
@@ -26,7 +25,7 @@ class Target:
 
 
 class Targets:
-    """Holds the names of their copies. `taken` has the names that a variable or a bare key must avoid."""
+    """The loops of resources that are chosen so far. `taken` has the names that a variable or a bare key must avoid."""
 
     def __init__(self, taken: frozenset[str]) -> None:
         self.taken = taken
@@ -38,7 +37,7 @@ class Targets:
         return name in self._copies
 
     def add(self, target: Target) -> None:
-        self._copies |= {member.name: (target, row) for row, member in target.family.rows}
+        self._copies |= {member.name: (target, row) for row, member in target.family.rows.items()}
         self._by_keys.setdefault(target.family.key_sets, target)
         for keys, level in zip(target.family.keys, target.levels, strict=True):
             self.variables.setdefault(frozenset(keys), level.variable)
@@ -57,14 +56,17 @@ class Targets:
         loops = {self._copies[name][0] for name in names.values()}
         if len(loops) > 1:
             return None
-        target, places = loops.pop(), {row: self._copies[name][1] for row, name in names.items()}
+        target = loops.pop()
+        places = {row: self._copies[name][1] for row, name in names.items()}
         if leader and target.group is leader.group and all(row == place for row, place in places.items()):
-            return target.name
-        selectors = [
-            self._selector({row: level.keys[place[index]] for row, place in places.items()}, formulas)
-            for index, level in enumerate(target.levels)
-        ]
-        return target.name + "".join(f"({selector})" for selector in selectors) if all(selectors) else None
+            return target.family.name
+        text = target.family.name
+        for index, level in enumerate(target.levels):
+            selector = self._selector({row: level.keys[place[index]] for row, place in places.items()}, formulas)
+            if selector is None:
+                return None
+            text += f"({selector})"
+        return text
 
     def _selector(self, keys: Column, formulas: Formulas) -> str | None:
         first = next(iter(keys.values()))

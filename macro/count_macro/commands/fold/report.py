@@ -18,16 +18,20 @@ from .run import Folding
 
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")  # To `patch`, only a line feed ends a line.
 _MOST_NAMED = 8
+_COMPARE = "Copy the file, edit it, and compare the two for each value that you deploy:"
 _POSITION = "A value follows a copy's position, so removing or inserting an item moves the later ones. Add at the end."
 
 
 def diff(folding: Folding) -> str:
     """A unified diff that `git apply` and `patch -p1` take. It shows less context rather than a NoEcho value."""
-    mark, source = "\ufeff" * (folding.codec == "utf-8-sig"), folding.original.source
-    old, new = (_LINE.findall(mark + document.source.text) for document in (folding.original, folding.result))
-    name = PurePath(source.name)
-    label = name.as_posix() + "\t" * (" " in source.name)  # Without the tab, `patch` ends the name at a space.
-    labels = [label if name.is_absolute() else f"{side}/{label}" for side in "ab"]
+    source = folding.original.source
+    mark = "\ufeff" if folding.codec == "utf-8-sig" else ""
+    old = _LINE.findall(mark + source.text)
+    new = _LINE.findall(mark + folding.result.source.text)
+    name = PurePath(source.name).as_posix()
+    if " " in name:
+        name += "\t"  # Without the tab, `patch` ends the name at a space.
+    labels = (name, name) if os.path.isabs(name) else (f"a/{name}", f"b/{name}")
     for context in (3, 2, 1):
         lines = list(unified_diff(old, new, labels[0], labels[1], n=context))
         shown = "".join(line for line in lines if line.startswith(" "))
@@ -40,16 +44,13 @@ def sentences(folding: Folding, output: str | None) -> list[str]:
     """The lines for a person. `output` is the file that was written."""
     lines = []
     for loop in folding.loops:
-        like = f", like {loop.leader.name}" if loop.leader else ""
+        like = f", like {loop.leader.family.name}" if loop.leader else ""
         lines.append(f"{loop.path[0]}.{loop.name}: {_copies(loop)}{like}; saves {loop.saved} lines")
         lines += [f"  warning: {warning}" for warning in _warnings(loop)]
     lines += [f"Left out {each.name}: {each.reason}" for each in folding.left_out]
     for hint in folding.hints:
         lines += [f"Hint: {hint.finding}", f"    {hint.loop}", f"  {hint.caveat}"]
-        lines += [
-            "  Copy the file, edit it, and compare the two for each value that you deploy:",
-            f"    {_plan(folding, hint)}",
-        ]
+        lines += [f"  {_COMPARE}", f"    {_plan(folding, hint)}"]
     lines += [_outcome(folding, output), *_notes(folding, output)]
     return list(map(folding.original.source.secrets.masked, lines))
 
@@ -66,7 +67,7 @@ def as_data(folding: Folding, output: str | None) -> Json:
                 "name": loop.name,
                 "path": loop.path,
                 "copies": [member.name for member in loop.members],
-                "like": loop.leader.name if loop.leader else None,
+                "like": loop.leader.family.name if loop.leader else None,
                 "lines_saved": loop.saved,
                 "warnings": _warnings(loop),
             }
@@ -84,18 +85,20 @@ def as_data(folding: Folding, output: str | None) -> Json:
 
 def line_count(document: Document) -> int:
     line, column = document.source.position(len(document.source.text))
-    return line + bool(column)
+    return line + 1 if column else line
 
 
 def _copies(loop: Loop) -> str:
     names = [member.name for member in loop.members]
     if loop.family is None:
         return f"{names[0]} to {names[-1]}"
-    return ", ".join(names if len(names) <= _MOST_NAMED else [*names[:3], "...", f"{names[-1]} ({len(names)} copies)"])
+    if len(names) > _MOST_NAMED:
+        return f"{', '.join(names[:3])}, ..., {names[-1]} ({len(names)} copies)"
+    return ", ".join(names)
 
 
 def _warnings(loop: Loop) -> list[str]:
-    return [_POSITION] if loop.body.uses_position and loop.path[0] == "Resources" else []
+    return [_POSITION] if loop.body.formulas.uses_position and loop.path[0] == "Resources" else []
 
 
 def _outcome(folding: Folding, output: str | None) -> str:
@@ -104,7 +107,7 @@ def _outcome(folding: Folding, output: str | None) -> str:
         if folding.refusal or folding.left_out:
             return f"Nothing was folded. {folding.refusal or ''}".rstrip() + copied
         return f"Nothing to fold.{copied}"
-    count = f"{len(folding.loops)} loop{'s' * (len(folding.loops) > 1)}"
+    count = f"{len(folding.loops)} loops" if len(folding.loops) > 1 else "1 loop"
     sizes = f"{line_count(folding.original)} lines to {line_count(folding.result)}"
     ending = f"Wrote {output}." if output else "Nothing is written without --write or -o."
     return f"{count}, {sizes}. Proved to expand to the original for every parameter value. {ending}"
@@ -119,10 +122,8 @@ def _notes(folding: Folding, output: str | None) -> Iterator[str]:
     if any(level.variable != DEFAULT_VARIABLE for loop in folding.loops for level in loop.body.levels):
         yield "Renaming a variable (As) is safe. Renaming a loop that has no LogicalId renames its copies."
     if output and os.path.isfile(output) and _folder(output) != _folder(folding.original.name):
-        paths = [
-            *shared_paths(tree),
-            *(path for each in folding.original.section("Resources").values() for path in local_paths(each)),
-        ]
+        paths = list(shared_paths(tree))
+        paths += [path for entry in folding.original.section("Resources").values() for path in local_paths(entry)]
         if paths:
             yield f"Local paths such as {paths[0][1]} are as they were, so they do not hold from the new folder."
 

@@ -3,7 +3,7 @@
 import json
 import os
 import stat
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
@@ -14,23 +14,24 @@ from ...documents.reader import decode, display_name, parse_template, read_bytes
 from ...documents.writer import write_atomically
 from ...engine.syntax.loops import MACRO_NAME
 from ...reporting.findings import Finding, InputError, UsageError
-from .choice import Choice, choose, link
+from .choice import choose, link
 from .editing.editor import Edit, Editor
-from .families import Member, by_kind, entries, find_families
+from .families import Family, find_families
 from .hints import Hint, find_hints
 from .lists import list_loops
 from .loops import Loop, LoopMaker
-from .proof import NeedsValues, Proof, Unproved
-from .readability import STRICT, TABLES
+from .members import Member, by_kind, entries
+from .proof import Proof, Unproved
+from .readability import LARGE_TABLES, SMALL_TABLES
 
-T = TypeVar("T", bound=Choice | Loop)
+Proposal = TypeVar("Proposal", Family, Loop)
 Progress = Callable[[str], None]
 
 _NEEDS_VALUES = "What the macro makes of it depends on a parameter, the region or the account."
 
 
 class Options(NamedTuple):
-    """`skip` holds names of loops, alone or after their section and a dot."""
+    """What the user asked for. `skip` holds names of loops, alone or after their section and a dot."""
 
     skip: Collection[str] = ()
     tables: bool = False
@@ -38,6 +39,8 @@ class Options(NamedTuple):
 
 
 class LeftOut(NamedTuple):
+    """A loop that could not be written, or entries that no loop may replace."""
+
     name: str
     path: Path
     reason: str
@@ -45,7 +48,7 @@ class LeftOut(NamedTuple):
 
 @dataclass
 class Folding:
-    """`result` is proved to deploy what `original` does. `refusal` says why nothing could be tried."""
+    """What became of a template. `result` is proved to deploy what `original` does, and `refusal` says why none is."""
 
     original: Document
     result: Document
@@ -60,19 +63,19 @@ class Folding:
 
 def fold_file(path: str, options: Options, output: str | None, progress: Progress) -> Folding:
     """Writes the result to `output`, which may be `path` itself, in the encoding that it was read in."""
-    data, name = read_bytes(path), display_name(path)
-    text = decode(data, name)
-    folding = fold(parse_template(text, name), options, progress)
-    if unknown := [loop for loop in options.skip if loop not in folding.skipped and not folding.refusal]:
-        names = [loop.name for loop in folding.loops]
-        fix = f"Did you mean {near}?" if (near := nearest(unknown[0], names)) else "Run it without --skip to list them."
-        raise UsageError(f"There is no loop named {shorten(unknown[0])} to skip. {fix}")
+    data, file = read_bytes(path), display_name(path)
+    folding = fold(parse_template(decode(data, file), file), options, progress)
+    for name in options.skip:
+        if name not in folding.skipped and not folding.refusal:
+            near = nearest(name, [loop.name for loop in folding.loops])
+            fix = f"Did you mean {near}?" if near else "Run it without --skip to list them."
+            raise UsageError(f"There is no loop named {shorten(name)} to skip. {fix}")
     folding.codec = json.detect_encoding(data)
     if output is not None and (folding.loops or output != path):
         if _is_read_only(output):
             raise InputError(Finding(output, "The file is read-only.", "Make it writable, or write elsewhere with -o."))
         if output == path and read_bytes(path) != data:
-            raise InputError(Finding(name, "The file changed while it was being folded.", "Run the command again."))
+            raise InputError(Finding(file, "The file changed while it was being folded.", "Run the command again."))
         write_atomically(output, _encoded(folding.result.source.text, folding.codec, data))
     return folding
 
@@ -91,76 +94,83 @@ def _encoded(text: str, codec: str, original: bytes) -> bytes:
 
 def fold(document: Document, options: Options, progress: Progress = lambda _: None) -> Folding:
     """Goes on until a round changes nothing, so that folding the result again changes nothing either."""
-    folding, editor = Folding(document, document, options.macro_name or MACRO_NAME), Editor(document)
+    folding = Folding(document, document, options.macro_name or MACRO_NAME)
     try:
-        try:
-            rounds, current = _Rounds(folding, Proof(document, options.macro_name), options, progress), editor
-            while rounds.fold_once(current):
-                current = Editor(folding.result)
-        except Unproved as reason:
-            folding.refusal = str(reason)
-        folding.hints = find_hints(editor, folding.loops)
+        _Rounds(folding, options, progress).run()
+        folding.hints = find_hints(Editor(document), folding.loops)
     except Fault as fault:  # One of the macro's limits, such as that on nested placeholders.
         raise InputError(Finding(document.name, fault.cause, fault.fix)) from None
     return folding
 
 
 class _Rounds:
-    def __init__(self, folding: Folding, proof: Proof, options: Options, progress: Progress) -> None:
-        self._folding, self._proof, self._options, self._progress = folding, proof, options, progress
+    """Fills in a `Folding`. Each round edits the text that the last one left."""
+
+    def __init__(self, folding: Folding, options: Options, progress: Progress) -> None:
+        self._folding, self._options, self._progress = folding, options, progress
         self._skipped_entries: set[tuple[str, str]] = set()
 
-    def fold_once(self, editor: Editor) -> bool:
+    def run(self) -> None:
+        try:
+            self._proof = Proof(self._folding.original, self._options.macro_name)
+        except Unproved as reason:
+            self._folding.refusal = str(reason)
+            return
+        limits = LARGE_TABLES if self._options.tables else SMALL_TABLES
+        while self._fold_once(LoopMaker(Editor(self._folding.result), limits)):
+            pass
+
+    def _fold_once(self, maker: LoopMaker) -> bool:
         """Entries if it can, and otherwise lists, which may then stand in a loop's body."""
-        maker, found = LoopMaker(editor, TABLES if self._options.tables else STRICT), list(entries(editor.root))
+        found = list(entries(maker.editor.root))
         self._folding.left_out = list(_obstructed(found, self._obstacle))
         free = [entry for entry in found if not self._obstacle(entry)]
-        members = [e for e in free if not (e.is_looped or e.holds_loop or (e.section, e.name) in self._skipped_entries)]
-        choices = []
-        for choice in choose(
-            maker, members, lambda done, total: self._progress(f"Comparing entries: {done} of {total}")
-        ):
-            if self._is_skipped(choice.family.section, choice.name):
-                self._skipped_entries |= {(member.section, member.name) for member in choice.family.members}
+        families = []
+        for family in choose(maker, list(filter(self._is_candidate, free)), self._progress):
+            if self._is_skipped(family):
+                self._skipped_entries |= {(member.section, member.name) for member in family.members}
             else:
-                choices.append(choice)
-        if self._keep_proved(editor, choices, lambda some: link(maker, some)):
+                families.append(family)
+        if self._keep_proved(maker.editor, families, lambda some: link(maker, some)):
             return True
-        items = [loop for loop in list_loops(maker, free) if not self._is_skipped(str(loop.path[0]), loop.name)]
-        return self._keep_proved(editor, items, list)
+        items = [loop for entry in free for loop in list_loops(maker, entry) if not self._is_skipped(loop)]
+        return self._keep_proved(maker.editor, items, list)
 
     def _obstacle(self, entry: Member) -> str | None:
         return _NEEDS_VALUES if (entry.section, entry.name) in self._proof.fixed else entry.obstacle
 
-    def _is_skipped(self, section: str, name: str) -> bool:
-        asked = {name, f"{section}.{name}"}.intersection(self._options.skip)
+    def _is_candidate(self, entry: Member) -> bool:
+        return not (entry.is_looped or entry.holds_loop or (entry.section, entry.name) in self._skipped_entries)
+
+    def _is_skipped(self, proposal: Family | Loop) -> bool:
+        asked = {proposal.name, f"{proposal.path[0]}.{proposal.name}"}.intersection(self._options.skip)
         self._folding.skipped |= asked
         return bool(asked)
 
-    def _keep_proved(self, editor: Editor, proposals: list[T], write: Callable[[Sequence[T]], list[Loop]]) -> bool:
+    def _keep_proved(
+        self, editor: Editor, proposals: list[Proposal], write: Callable[[list[Proposal]], list[Loop]]
+    ) -> bool:
         """Tries all at once. Unless the proof names the loops at fault, a batch is halved until they stand alone."""
-        accepted: list[T] = []
+        accepted: list[Proposal] = []
         proved: list[Loop] = []
-        batches, first = [proposals] if proposals else [], list(_macro_first(editor, self._folding.macro_name))
+        batches = [proposals]
         while batches:
             batch = batches.pop()
             loops = write(accepted + batch)
             if len(loops) == len(proved):
                 continue
             self._progress(f"Proving {len(loops)} loops")
+            edits = _macro_first(editor, self._folding.macro_name) + [edit for loop in loops for edit in loop.edits]
             try:
-                result = self._proof.check(editor.applied([*first, *(edit for loop in loops for edit in loop.edits)]))
+                self._folding.result = self._proof.check(editor.applied(edits))
+                accepted, proved = accepted + batch, loops
             except Unproved as reason:
-                blamed = reason.entries if isinstance(reason, NeedsValues) else set()
-                if faulty := [each for each in batch if each.path in blamed]:
-                    self._folding.left_out += [LeftOut(each.name, each.path, str(reason)) for each in faulty]
-                    batches.append([each for each in batch if each.path not in blamed])
-                elif len(batch) > 1:
-                    batches += [batch[len(batch) // 2 :], batch[: len(batch) // 2]]
+                faulty = [each for each in batch if len(batch) == 1 or each.path in reason.entries]
+                self._folding.left_out += [LeftOut(each.name, each.path, str(reason)) for each in faulty]
+                if faulty:
+                    batches.append([each for each in batch if each not in faulty])
                 else:
-                    self._folding.left_out.append(LeftOut(loops[-1].name, loops[-1].path, str(reason)))
-            else:
-                accepted, proved, self._folding.result = accepted + batch, loops, result
+                    batches += [batch[len(batch) // 2 :], batch[: len(batch) // 2]]
         self._folding.loops += sorted(proved, key=lambda loop: loop.members[0].span.start)
         return bool(proved)
 
@@ -177,14 +187,13 @@ def _obstructed(found: list[Member], obstacle: Callable[[Member], str | None]) -
                 yield LeftOut(names, (first.section, first.name), str(obstacle(first)))
 
 
-def _macro_first(editor: Editor, name: str) -> Iterator[Edit]:
+def _macro_first(editor: Editor, name: str) -> list[Edit]:
     root = editor.root
     if name in transform_names(root.value):
-        return
+        return []
     if "Transform" not in root.children:
-        yield editor.add_entry(root, "Transform", name, after="AWSTemplateFormatVersion")
-    elif isinstance(root.value["Transform"], list) and 0 in root["Transform"].children:
-        yield editor.add_first_item(root["Transform"], name)
-    else:
-        others = root.value["Transform"]
-        yield from editor.rewrite(root["Transform"], [name, others] if others else [name])
+        return [editor.add_entry(root, "Transform", name, after="AWSTemplateFormatVersion")]
+    others = root["Transform"]
+    if isinstance(others.value, list) and others.children:
+        return [editor.add_first_item(others, name)]
+    return list(editor.rewrite(others, [name, others.value] if others.value else [name]))

@@ -9,17 +9,21 @@ from ....documents.reader import WRITTEN_TAGS, function_for
 from ....documents.writer import to_yaml
 from .spans import Span
 
+BREAK = re.compile(r"\r\n|[\r\n]")
 _WIDTH = 120
 _PLAIN = re.compile(r"(?:[\w$(/.]|-\S)(?:[^:#]|:(?=\S)|(?<=\S)#)*+(?<!\s)")
+_TAGS = {function_for(tag): tag for tag in WRITTEN_TAGS}
 _FLOW_SIGNS = re.compile(r"[,?\[\]{}]")
 _INDENTLESS_LIST = re.compile(r"^( *)[^\s#-].*:[ \t]*\r?\n\1- ", re.MULTILINE)
 
 
 class Dialect:
+    """How a file ends its lines, indents, quotes and spells functions."""
+
     def __init__(self, root: Span) -> None:
         text = root.text
         self.is_json = root.is_flow and text[root.content + 1 :].lstrip().startswith('"')
-        self.newline = max(("\n", "\r\n", "\r"), key=lambda end: len(re.findall(rf"(?<!\r){end}(?<!\r(?=\n))", text)))
+        self.newline = max(("\n", "\r\n", "\r"), key=BREAK.findall(text).count)
         self.step = _step(root)
         self._quote = "'" if text.count(" '") > text.count(' "') else '"'
         self._dash = "- " if _INDENTLESS_LIST.search(text) else f"{self.step}- "
@@ -45,14 +49,14 @@ class Dialect:
         if not isinstance(value, dict):
             return json.dumps(value)
         name = function_name(value)
-        if self._has_short_forms and (tag := next((tag for tag in WRITTEN_TAGS if function_for(tag) == name), None)):
-            (argument,) = value.values()
-            if name == "Fn::GetAtt" and isinstance(argument, list) and all(isinstance(part, str) for part in argument):
-                argument = ".".join(argument)
+        if self._has_short_forms and name in _TAGS:
+            argument = value[name]
+            if name == "Fn::GetAtt":
+                argument = dotted(argument) or argument
             if isinstance(argument, str):
-                return f"!{tag} {self.scalar(argument, in_flow=in_flow, is_argument=True)}"
+                return f"!{_TAGS[name]} {self.scalar(argument, in_flow=in_flow, is_argument=True)}"
             if isinstance(argument, list):
-                return f"!{tag} {self.inline(argument, in_flow=True)}"
+                return f"!{_TAGS[name]} {self.inline(argument, in_flow=True)}"
         pairs = (f"{self.key(key)} {self.inline(part, in_flow=True)}" for key, part in value.items())
         return "{" + ", ".join(pairs) + "}"
 
@@ -69,11 +73,18 @@ class Dialect:
         if isinstance(value, dict):
             parts = [inner + self.entry(name, part, inner, in_flow=in_flow) for name, part in value.items()]
         else:
-            parts = [(inner if in_flow else indent + self._dash) + self.inline(item, in_flow=in_flow) for item in value]
+            start = inner if in_flow else indent + self._dash
+            parts = [start + self.inline(item, in_flow=in_flow) for item in value]
         if not in_flow:
             return self.newline.join((self.key(key), *parts))
         opening, closing = "{}" if isinstance(value, dict) else "[]"
         return self.newline.join((f"{self.key(key)} {opening}", f",{self.newline}".join(parts), indent + closing))
+
+
+def dotted(argument: Json) -> str | None:
+    """The argument of a `Ref` or `Fn::GetAtt` as `Name.Attribute`, if it is all text."""
+    parts = argument if isinstance(argument, list) else [argument]
+    return ".".join(parts) if all(isinstance(text, str) for text in parts) else None
 
 
 def _step(root: Span) -> str:

@@ -13,36 +13,38 @@ from ....core.values import Json, function_name
 from ....documents.document import Document
 from ....documents.reader import parse_document
 from ....reporting.findings import InputError
-from .dialect import Dialect
+from .dialect import BREAK, Dialect
 from .spans import Span
 
 _WORD = re.compile(r"\S+")
-_BREAK = re.compile(r"\r\n|[\r\n]")
 _BEFORE_TEXT = re.compile(r"(?<=[\r\n])(?=[^\r\n])")
 _KEY = re.compile(r"""(["']?)(.*?)\1[ \t]*:""")
 
 
 class Edit(NamedTuple):
+    """New text for the characters between two offsets."""
+
     start: int
     end: int
     text: str
 
 
 class Editor:
-    """Its methods only describe edits. `applied` makes them, all at once, so that no offset goes stale."""
+    """Describes edits to a document. `applied` makes them, all at once, so that no offset goes stale."""
 
     def __init__(self, document: Document) -> None:
         self.document, self.text = document, document.source.text
-        self.root = Span.of(document.source, document.root)
+        self.root = Span.of(document)
         self.dialect = Dialect(self.root)
 
     def applied(self, edits: Iterable[Edit]) -> str:
         text = self.excerpt(0, len(self.text), edits)
-        with suppress(InputError):
-            # Removing the last entry of a file that has no final line break takes the break of the line before it.
-            # A block scalar that ends there needs it.
-            if not self.text.endswith(("\r", "\n")) and _ends_in_block(parse_document(text, self.document.name)):
-                return text + self.dialect.newline * (not _ends_in_block(self.document))
+        # Removing the last entry of a file that has no final line break takes the break of the line before it.
+        # A block scalar that ends there needs it.
+        if not self.text.endswith(("\r", "\n")) and not _ends_in_block(self.document):
+            with suppress(InputError):
+                if _ends_in_block(parse_document(text, self.document.name)):
+                    return text + self.dialect.newline
         return text
 
     def excerpt(self, start: int, end: int, edits: Iterable[Edit]) -> str:
@@ -54,7 +56,7 @@ class Editor:
         return "".join((*pieces, self.text[start:end]))
 
     def lines_saved(self, edits: Iterable[Edit]) -> int:
-        return sum(len(_BREAK.findall(self.text, start, end)) - len(_BREAK.findall(text)) for start, end, text in edits)
+        return sum(len(BREAK.findall(self.text, start, end)) - len(BREAK.findall(text)) for start, end, text in edits)
 
     def rewrite(self, span: Span, value: Json) -> Iterator[Edit]:
         """The smallest edits that give a node this value. A value must differ in more than its type to be written."""
@@ -64,8 +66,7 @@ class Editor:
         is_argument = span.parent is not None and span.parent.is_short_form
         if span.is_scalar and isinstance(old, list):  # `!GetAtt A.B`
             old, value = ".".join(old), ".".join(value)
-        steps = list(value) if isinstance(value, dict) else list(range(len(value))) if isinstance(value, list) else None
-        if steps == list(span.children) and type(value) is type(old) and not _needs_two_tags(span, value):
+        if _has_same_parts(span, value):
             for step, child in span.children.items():
                 yield from self.rewrite(child, value[step])
         elif isinstance(old, str) and isinstance(value, str):
@@ -91,7 +92,7 @@ class Editor:
         else:
             indent = " " * sibling.column(sibling.head) if indent is None else indent
             text = self.dialect.entry(key, value, indent, in_flow=mapping.is_flow)
-            gap = "," * mapping.is_flow + newline + indent
+            gap = f",{newline}{indent}" if mapping.is_flow else newline + indent
         if after in mapping.children:
             return Edit(sibling.bottom, sibling.bottom, gap + text)
         return Edit(sibling.head, sibling.head, text + gap)
@@ -112,19 +113,13 @@ class Editor:
         step = "  " if is_item else dialect.step
         indent = " " * entry.column(entry.head) + step
         body = self.excerpt(start, entry.end, edits)
-        if (
-            is_item
-            and entry.children
-            and not (entry.is_flow or entry.is_short_form)
-            and not body.startswith(("\r", "\n"))
-        ):
+        is_block = entry.children and not (entry.is_flow or entry.is_short_form)
+        if is_item and is_block and not body.startswith(("\r", "\n")):
             body = f"{dialect.newline}{indent[:-1]}{body}"  # A block mapping cannot start on its key's line.
         opening = " " if is_item else dialect.newline + indent
-        lines = (
-            dialect.entry(*header, indent, in_flow=False),
-            indent + dialect.key(key) + _BEFORE_TEXT.sub(step, body),
-        )
-        return Edit(start, entry.end, opening + dialect.newline.join(lines))
+        first = opening + dialect.entry(*header, indent, in_flow=False)
+        second = indent + dialect.key(key) + _BEFORE_TEXT.sub(step, body)
+        return Edit(start, entry.end, first + dialect.newline + second)
 
     def add_comment(self, entry: Span, comment: str) -> Edit:
         return Edit(entry.head, entry.head, comment + self.dialect.newline + " " * entry.column(entry.head))
@@ -142,7 +137,7 @@ class Editor:
     def _nest_in_flow(self, entry: Span, edits: Iterable[Edit], header: tuple[str, Json], key: str) -> Edit:
         dialect, body = self.dialect, self.excerpt(entry.start, entry.end, edits)
         outer = entry.indent(entry.head)
-        if outer is None or not _BREAK.search(body):
+        if outer is None or not BREAK.search(body):
             first = f"{dialect.key(header[0])} {dialect.inline(header[1], in_flow=True)}"
             return Edit(entry.start, entry.end, f"{{{first}, {dialect.key(key)} {body}}}")
         inner = outer + dialect.step
@@ -161,10 +156,10 @@ class Editor:
 
     def _replaced(self, span: Span, start: int, text: str) -> Edit:
         is_blank = start == span.end and not self.text[start - 1].isspace()  # As after `Key:` or `!GetAZs`.
-        return Edit(start, span.end, " " * is_blank + text)
+        return Edit(start, span.end, f" {text}" if is_blank else text)
 
     def _retext(self, span: Span, old: str, new: str, is_argument: bool) -> list[Edit]:
-        if _BREAK.search(self.text, span.content, span.end) and (edits := self._retext_lines(span, old, new)):
+        if BREAK.search(self.text, span.content, span.end) and (edits := self._retext_lines(span, old, new)):
             return edits
         style = span.style if span.style in ("'", '"') else ""
         text = self.dialect.scalar(new, in_flow=span.in_flow, style=style, is_argument=is_argument)
@@ -175,25 +170,33 @@ class Editor:
         old_lines, new_lines = old.split("\n"), new.split("\n")
         if len(old_lines) != len(new_lines) or (span.in_flow and not span.style):
             return []
-        edits, cursor = [], span.line_end(span.content) if span.style in ("|", ">") else span.content
+        edits = []
+        cursor = span.line_end(span.content) if span.style in ("|", ">") else span.content
         for old_line, new_line in zip(old_lines, new_lines, strict=True):
-            old_words, new_words, places = _WORD.findall(old_line), list(_WORD.finditer(new_line)), []
-            for word in old_words:
+            places = []
+            for word in old_line.split():
                 written = _escaped(word, span.style)
-                if (start := self.text.find(written, cursor, span.end)) < 0:
+                start = self.text.find(written, cursor, span.end)
+                if start < 0:
                     return []
-                places.append((start, cursor := start + len(written)))
-            if old_line == new_line:
-                continue
-            if not (old_words and new_words):
-                return []
-            words = [word[0] for word in new_words]
-            most = min(len(old_words), len(words)) - 1
-            first = min(most, len(commonprefix([old_words, words])))
-            last = -1 - min(most - first, len(commonprefix([old_words[::-1], words[::-1]])))
-            text = new_line[new_words[first].start() : new_words[last].end()]
-            edits.append(Edit(places[first][0], places[last][1], _escaped(text, span.style)))
+                cursor = start + len(written)
+                places.append((start, cursor))
+            if old_line != new_line:
+                if not (places and new_line.split()):
+                    return []
+                first, last, text = _changed_words(old_line, new_line)
+                edits.append(Edit(places[first][0], places[last][1], _escaped(text, span.style)))
         return edits
+
+
+def _changed_words(old_line: str, new_line: str) -> tuple[int, int, str]:
+    """The first word that differs, the last as counted from the end, and the new text from one to the other."""
+    old, new = old_line.split(), new_line.split()
+    most_unchanged = min(len(old), len(new)) - 1
+    first = min(most_unchanged, len(commonprefix([old, new])))
+    last = -1 - min(most_unchanged - first, len(commonprefix([old[::-1], new[::-1]])))
+    words = list(_WORD.finditer(new_line))
+    return first, last, new_line[words[first].start() : words[last].end()]
 
 
 def _escaped(text: str, style: str) -> str:
@@ -202,16 +205,19 @@ def _escaped(text: str, style: str) -> str:
     return text.replace("'", "''") if style == "'" else text
 
 
-def _needs_two_tags(span: Span, value: Json) -> bool:
-    """A node has one tag, so a short form's argument cannot become a function in place."""
-    if not span.is_short_form:
+def _has_same_parts(span: Span, value: Json) -> bool:
+    """Whether a container can get this value by edits to its children alone."""
+    if type(value) is not type(span.value) or span.is_scalar:
         return False
-    ((name, argument),) = value.items()
-    return function_name(argument) not in (None, function_name(span.value[name]))
+    steps = list(value) if isinstance(value, dict) else list(range(len(value)))
+    if steps != list(span.children):
+        return False
+    # A node has one tag, so a short form's argument cannot become a function in place.
+    return not span.is_short_form or function_name(value[steps[0]]) in (None, function_name(span.value[steps[0]]))
 
 
 def _ends_in_block(document: Document) -> bool:
-    span = Span.of(document.source, document.root)
+    span = Span.of(document)
     while span.children:
         span = next(reversed(span.children.values()))
     return span.style in ("|", ">") and span.end == len(span.text)

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
+from ....core.diagnostics import Path
 from ....core.values import CONTAINERS, Json
-from ....documents.document import Node, Source
+from ....documents.document import Document, Node, Source
 
 _PROPERTIES = re.compile(r"(?:[!&][^\s,\[\]{}]*+(?:\s|#[^\r\n]*+)*+)*+")  # A node's tag and anchor.
 _REST_OF_LINE = re.compile(r"[^\r\n]*")
@@ -25,17 +26,22 @@ class Span:
     """
 
     def __init__(self, source: Source, node: Node, at: int, parent: "Span | None" = None) -> None:
-        self.source, self.text, self.parent, self._node, self._at = source, source.text, parent, node, at
+        """`at` is where the parser starts the entry."""
+        self.source, self.parent, self._node, self._at = source, parent, node, at
+        self.text = source.text
         self.value: Json = node.value
         self.start: int = parent.content if parent and parent.is_short_form else source.offset(node.start)
         self.in_flow: bool = parent is not None and (parent.in_flow or parent.is_flow)
 
     @classmethod
-    def of(cls, source: Source, root: Node) -> "Span":
-        return cls(source, root, source.offset(root.start))
+    def of(cls, document: Document) -> "Span":
+        return cls(document.source, document.root, document.source.offset(document.root.start))
 
     def __getitem__(self, step: str | int) -> "Span":
         return self.children[step]
+
+    def at(self, path: Path) -> "Span":
+        return self[path[0]].at(path[1:]) if path else self
 
     @cached_property
     def children(self) -> "dict[str | int, Span]":
@@ -55,6 +61,10 @@ class Span:
     def content(self) -> int:
         properties = _PROPERTIES.match(self.text, self.start)
         return min(properties.end() if properties else self.start, self._limit)
+
+    @property
+    def written(self) -> str:
+        return self.text[self.content : self.end]
 
     @property
     def is_scalar(self) -> bool:
@@ -79,6 +89,12 @@ class Span:
             or len(self.children) < len(self._node.children)
             or any(child.uses_anchors for child in self.children.values())
         )
+
+    @property
+    def can_lose_entries(self) -> bool:
+        """An alias would lose them too, and between brackets a comment belongs to no one entry."""
+        is_anchored = "&" in self.text[self.start : self.content]
+        return not is_anchored and not (self.is_flow and self.lines > 1 and self.comments)
 
     @cached_property
     def end(self) -> int:
@@ -108,13 +124,11 @@ class Span:
     def top(self) -> int:
         """A comment directly above an entry and in line with it belongs to it."""
         top, column = self.head, self.column(self.head)
-        while not self.in_flow and (line := self.source.position(top).line):
-            start = self.source.offset(self._node.start._replace(line=line - 1, column=0))
-            above = self.text[start : self.line_end(start)]
-            indent = len(above) - len(above.lstrip())
-            if indent != column or not above.startswith("#", indent) or self.indent(top) is None:
+        while not self.in_flow and self.indent(top) is not None and self.line_start(top):
+            start = self.line_start(self.line_start(top) - 1)
+            if not self.text.startswith(" " * column + "#", start):
                 break
-            top = start + indent
+            top = start + column
         return top
 
     @cached_property
