@@ -193,7 +193,7 @@ def test_a_bad_file_is_refused_unquoted(project, name, text, cause):
 def test_merging_warns_only_where_sam_deploy_would_get_other_values(project, overrides, options, named):
     configure(project, overrides)
     write(project, "p.json", '{"Size": "2"}')
-    cause = f"This run takes {named} from this file, but sam deploy --parameter-overrides would ignore the file."
+    cause = f"This run takes {named} from this file, but sam deploy --parameter-overrides would ignore it."
     assert expand("t.yaml", *options)[1] == ([cause] if named else [])
 
 

@@ -23,9 +23,7 @@ from .plan import plan
 class _Commands(click.Group):
     """Runs a command, and ends it with a message for whatever it raises."""
 
-    def resolve_command(
-        self, ctx: click.Context, args: list[str]
-    ) -> tuple[str | None, click.Command | None, list[str]]:
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
         name, command, arguments = super().resolve_command(ctx, args)
         if command and not ctx.resilient_parsing:
             refuse_repeats(command, arguments, ctx)

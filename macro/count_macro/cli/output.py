@@ -62,7 +62,8 @@ def progress() -> Iterator[Callable[..., None]]:
 
 def print_findings(findings: Iterable[Finding]) -> None:
     """They go to stderr, in one piece: call this once."""
-    if findings := in_order(findings):
+    findings = in_order(findings)
+    if findings:
         text = as_json(findings) if wants_json() else "\n".join(map(_as_text, findings))
         click.echo(text, err=True, color=colour())
 

@@ -2,6 +2,8 @@
 
 import json
 import os
+from collections.abc import Iterator
+from pathlib import Path
 
 from ..reporting.findings import Finding, InputError
 
@@ -47,6 +49,15 @@ class Files:
 
 
 DISK = Files()
+
+
+def upwards(folder: Path) -> Iterator[Path]:
+    """The folder and those above it, as far as the top of its repository, each as seen from the current folder."""
+    start = Path(os.path.abspath(folder))
+    for each in (start, *start.parents):
+        yield Path(os.path.relpath(each)) if each.anchor == Path.cwd().anchor else each
+        if os.path.exists(each / ".git"):
+            return
 
 
 def decode(data: bytes, name: str) -> str:

@@ -73,9 +73,9 @@ def _mapping(value: dict[str, Json]) -> Any:
 
 def _function(value: dict[str, Json]) -> Any:
     """The short form, if it reads back as this very value."""
-    if len(value) != 1 or (name := next(iter(value))) not in _TAGS:
+    if len(value) != 1 or not value.keys() <= _TAGS.keys():
         return None
-    argument = value[name]
+    [(name, argument)] = value.items()
     if name == "Fn::GetAtt":  # Readers split the short form's text at the first dot.
         if not isinstance(argument, list):
             return None
@@ -86,7 +86,8 @@ def _function(value: dict[str, Json]) -> Any:
     node = _node(argument)
     node.tag = _TAGS[name]
     if isinstance(argument, list):
-        node.flow_style = len(text := encode(argument)) <= _FLOW_WIDTH and "\\n" not in text
+        text = encode(argument)
+        node.flow_style = len(text) <= _FLOW_WIDTH and "\\n" not in text
     return node
 
 
@@ -101,7 +102,7 @@ def _style(text: str) -> str | None:
 
 
 class _Dumper(yaml.SafeDumper):
-    """Indents lists, leaves `!Ref Name` unquoted, keeps scripts in blocks, and parts sections with blank lines."""
+    """A dumper that indents lists, leaves `!Ref Name` unquoted, keeps scripts in blocks and parts sections."""
 
     _section = None
 
@@ -114,7 +115,8 @@ class _Dumper(yaml.SafeDumper):
             return "|"  # PyYAML would quote a block that holds a tab or a space before a line break.
         if event.tag.startswith("!") and not event.style and event.value:
             analysis = self.analyze_scalar(event.value)
-            if analysis.allow_flow_plain if self.flow_level else analysis.allow_block_plain:
+            needs_no_quotes = analysis.allow_flow_plain if self.flow_level else analysis.allow_block_plain
+            if needs_no_quotes:
                 return ""
         return super().choose_scalar_style()
 

@@ -26,22 +26,25 @@ def violation(name: str, declaration: Json, text: str) -> tuple[str, str] | None
 
 
 def _unmet(declaration: dict[str, Json], text: str) -> str | None:
+    """The first demand that the text does not meet, as the words after "It must"."""
     numeric = value_type(declaration) in ("Number", "List<Number>")
     size = _number(text) if numeric else Decimal(len(text))
     if size is None:
         return "be a number"
-    if isinstance(listed := declaration.get("AllowedValues"), list):
+    listed, pattern = declaration.get("AllowedValues"), declaration.get("AllowedPattern")
+    is_hidden = is_secret(declaration)
+    if isinstance(listed, list):
         allowed = [scalar_text(value) for value in listed if isinstance(value, str | int | float)]
         if text not in allowed and not (numeric and size in map(_number, allowed)):
-            return f"be one of {'its AllowedValues' if is_secret(declaration) else shorten(', '.join(allowed), 300)}"
+            return "be one of its AllowedValues" if is_hidden else f"be one of {shorten(', '.join(allowed), 300)}"
     kind, unit = ("Value", "") if numeric else ("Length", " characters long")
     least, most = (_number(str(declaration.get(end + kind))) for end in ("Min", "Max"))
     if least is not None and size < least:
         return f"be at least {least}{unit}"
     if most is not None and size > most:
         return f"be at most {most}{unit}"
-    if isinstance(pattern := declaration.get("AllowedPattern"), str) and not numeric and _mismatch(pattern, text):
-        return f"match {'its AllowedPattern' if is_secret(declaration) else shorten(pattern, 300)}"
+    if isinstance(pattern, str) and not numeric and _mismatch(pattern, text):
+        return "match its AllowedPattern" if is_hidden else f"match {shorten(pattern, 300)}"
     return None
 
 
@@ -53,9 +56,12 @@ def _number(text: str) -> Decimal | None:
 
 
 def _mismatch(pattern: str, text: str) -> bool:
-    """CloudFormation's patterns are Java's. One that Python cannot read alike is left to CloudFormation."""
+    """CloudFormation's patterns are Java's. One that Python cannot read alike, or not in a second, is left to it."""
+    import regex  # Unlike `re`, it can give up.
+
     with warnings.catch_warnings(action="error"):
         try:
-            return not re.fullmatch(pattern, text, re.ASCII)
-        except (re.error, Warning, ValueError, OverflowError, RecursionError):
+            re.compile(pattern, re.ASCII)
+            return not regex.fullmatch(pattern, text, regex.ASCII, timeout=1)
+        except (re.error, regex.error, Warning, ValueError, OverflowError, RecursionError, TimeoutError):
             return False

@@ -127,5 +127,6 @@ class Loaded:
 
 def _how_to_give(name: str, declaration: Json) -> str:
     if name in PSEUDO:
-        return f"Give it with {'--region' if name == 'AWS::Region' else '--account-id'}."
-    return f"Give it with -p {shorten(name)}=VALUE{', or use --resolve-ssm' if is_ssm(declaration) else ''}."
+        return "Give it with --region." if name == "AWS::Region" else "Give it with --account-id."
+    alternative = ", or use --resolve-ssm" if is_ssm(declaration) else ""
+    return f"Give it with -p {shorten(name)}=VALUE{alternative}."

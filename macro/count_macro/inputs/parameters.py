@@ -4,6 +4,7 @@ import os
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from ..aws.client import Aws, AwsError
@@ -18,7 +19,7 @@ from .parameter_files import Given
 
 
 class Previous(NamedTuple):
-    """A stack's values by name. In `texts`, None is a hidden one, which the Default does not replace.
+    """A deployed stack's values by name. In `texts`, None is a hidden one, which the Default does not replace.
 
     `resolved` holds SSM values, each used while its name stays the same and --resolve-ssm is off.
     """
@@ -50,14 +51,16 @@ class Sources:
     def __iter__(self) -> Iterator[Given]:
         return iter((*self.config, *self.files, *self.typed))
 
-    @property
+    @cached_property
     def chosen(self) -> dict[str, Given]:
         return {given.name: given for given in self}
 
     def texts(self, previous: Previous) -> dict[str, str | None]:
         """What CloudFormation would be given. None stands for a value that only it knows."""
-        given = {name: previous.texts.get(name) if g.text is None else g.text for name, g in self.chosen.items()}
-        return {**previous.texts, **given}
+        texts = dict(previous.texts)
+        for name, given in self.chosen.items():
+            texts[name] = texts.get(name) if given.text is None else given.text
+        return texts
 
     def resolved(self, document: Document, previous: Previous) -> dict[str, str]:
         """The values of SSM-typed parameters that need no look-up."""
@@ -86,26 +89,23 @@ class Sources:
 
         That matters for a value that differs from the one it would fall back on, and for a secret, which is not told.
         """
-        options, declared = {given.name for given in (*self.files, *self.typed)}, document.section("Parameters")
-        kept = [given for given in self.config if options and given.name in declared and given.name not in options]
-        dropped = [
-            given
-            for given in kept
-            if is_secret(declared[given.name])
-            or given.text != previous.texts.get(given.name, default_text(declared[given.name]))
-        ]
-        if dropped:
+        declared, dropped = document.section("Parameters"), []
+        for given in self.config:
+            if given.name in declared and self.chosen[given.name] is given:
+                fallback = previous.texts.get(given.name, default_text(declared[given.name]))
+                if is_secret(declared[given.name]) or given.text != fallback:
+                    dropped.append(given)
+        if dropped and (self.files or self.typed):
             names = shorten(", ".join(given.name for given in dropped), 300)
-            cause = (
-                f"This run takes {names} from this file, but sam deploy --parameter-overrides would ignore the file."
-            )
+            cause = f"This run takes {names} from this file, but sam deploy --parameter-overrides would ignore it."
             fix = "Deploy with every value on the command line, or with every value in the file."
             yield dropped[0].finding(cause, fix)._replace(severity="warning")
 
     def _stranger(self, given: Given, document: Document) -> Finding:
         """A samconfig that nobody asked for may serve another template in its folder, so only a near miss fails."""
         near = nearest(given.name, document.section("Parameters"))
-        is_excused = given in self.config and not self.config_is_named and (near is None or near in self.chosen)
+        is_typo = near is not None and near not in self.chosen
+        is_excused = given in self.config and not self.config_is_named and not is_typo
         return undeclared(given, document)._replace(severity="warning" if is_excused else "error")
 
 
@@ -148,8 +148,10 @@ class Values(Mapping[str, Json]):
     def __getitem__(self, name: str) -> str:
         if name == "AWS::Region":
             value = self.aws.region
+        elif name == "AWS::AccountId" and self.resolve_ssm:
+            value = self.account_id or self.aws.account_id()
         elif name == "AWS::AccountId":
-            value = self.account_id or (self.aws.account_id() if self.resolve_ssm else os.environ.get("AWS_ACCOUNT_ID"))
+            value = self.account_id or os.environ.get("AWS_ACCOUNT_ID")
         else:
             value = self._declared(name, self.document.section("Parameters")[name])
         if value is None:
@@ -184,8 +186,10 @@ class Values(Mapping[str, Json]):
                 value = self.get(name)
         elif not is_ssm(declaration):
             value = text
+        elif text and self.resolve_ssm:
+            value = self._secret_ssm(name, text)
         else:
-            value = self._secret_ssm(name, text) if text and self.resolve_ssm else self.resolved.get(name)
+            value = self.resolved.get(name)
         return Stored(text) if value is None and text and is_ssm(declaration) else value
 
     def _secret_ssm(self, name: str, key: str) -> str:
@@ -200,7 +204,10 @@ class Values(Mapping[str, Json]):
             return None
         if name in self.resolved:
             return self.resolved[name]
-        text = self.texts[name] if name in self.texts else self._default(name, declaration)
+        # A Default is checked only now, since one outside the constraints is a common way to make a value required.
+        if name not in self.texts and (fault := default_fault(self.document, name)):
+            raise InputError(fault)
+        text = self.texts.get(name, default_text(declaration))
         if text is None and name in self.texts:
             cause = f"Parameter {shorten(name)} has UsePreviousValue, and no stack gives that value."
             fix = f"Give it with -p {shorten(name)}=VALUE."
@@ -208,12 +215,6 @@ class Values(Mapping[str, Json]):
         if is_ssm(declaration):
             return self.aws.ssm_value(text) if text and self.resolve_ssm else None
         return text
-
-    def _default(self, name: str, declaration: Json) -> str | None:
-        """Checked only now: a Default outside the constraints is a common way to make a value required."""
-        if fault := default_fault(self.document, name):
-            raise InputError(fault)
-        return default_text(declaration)
 
 
 def default_text(declaration: Json) -> str | None:

@@ -1,12 +1,11 @@
 """Which SAM configuration goes with a template, and what `sam deploy` would take from it."""
 
-import os
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..core.diagnostics import shorten
-from ..documents.files import DISK, Files
+from ..documents.files import DISK, Files, upwards
 from ..reporting.findings import Finding, InputError, gathering
 from .parameter_files import Given
 from .sam_overrides import OverridesReader, read_sam_file
@@ -95,7 +94,7 @@ def _project_config(template: str, environment: str | None, files: Files, warnin
     """The nearest configuration in another folder that deploys or builds this template."""
     if not files.is_file(template):
         return None
-    configs = (_config_in(folder, files) for folder in _project_folders(Path(os.path.abspath(template)).parent))
+    configs = (_config_in(folder, files) for folder in _project_folders(Path(template).parent))
     for path in filter(None, configs):
         try:
             tree = read_sam_file(str(path), files)
@@ -113,14 +112,8 @@ def _project_config(template: str, environment: str | None, files: Files, warnin
 
 def _project_folders(folder: Path) -> list[Path]:
     """Those above a template's folder, as far as its repository goes, and then the current one."""
-    above = []
-    for inner, outer in zip((folder, *folder.parents), folder.parents, strict=False):
-        if os.path.exists(inner / ".git"):
-            break
-        above.append(outer)
-    here = Path.cwd()
-    others = (other for other in dict.fromkeys([*above, here]) if other.resolve() != folder.resolve())
-    return [Path(os.path.relpath(other)) if other.anchor == here.anchor else other for other in others]
+    others = dict.fromkeys([*upwards(folder), Path()])
+    return [other for other in others if other.resolve() != folder.resolve()]
 
 
 def _settings(tree: Any, environment: str | None, command: str) -> dict[str, Any]:

@@ -10,7 +10,10 @@ Severity = Literal["error", "warning"]
 
 
 class Finding(NamedTuple):
-    """`line` and `column` count from 1, and are 0 if unknown. `caret` is the column's offset in `excerpt`."""
+    """One error or warning, with its place and its fix.
+
+    `line` and `column` count from 1, and are 0 if unknown. `caret` is the column's offset in `excerpt`.
+    """
 
     file: str
     cause: str
