@@ -82,7 +82,7 @@ def test_the_proof_imports_nothing_that_proposes_loops():
     imports = [
         node for node in ast.walk(ast.parse(Path(proof.__file__).read_text())) if isinstance(node, ast.ImportFrom)
     ]
-    assert {node.level for node in imports} == {0, 3}
+    assert [node.module for node in imports if node.level == 1] == ["editing.spans"]
 
 
 WAITING = """

@@ -10,7 +10,8 @@ from typing import NamedTuple, TypeVar
 from ...core.diagnostics import Fault, Path, nearest, shorten
 from ...core.templates import transform_names
 from ...documents.document import Document
-from ...documents.reader import decode, display_name, parse_template, read_bytes
+from ...documents.files import DISK, decode
+from ...documents.reader import parse_template
 from ...documents.writer import write_atomically
 from ...engine.syntax.loops import MACRO_NAME
 from ...reporting.findings import Finding, InputError, UsageError
@@ -63,7 +64,7 @@ class Folding:
 
 def fold_file(path: str, options: Options, output: str | None, progress: Progress) -> Folding:
     """Writes the result to `output`, which may be `path` itself, in the encoding that it was read in."""
-    data, file = read_bytes(path), display_name(path)
+    data, file = DISK.read_bytes(path), DISK.name(path)
     folding = fold(parse_template(decode(data, file), file), options, progress)
     for name in options.skip:
         if name not in folding.skipped and not folding.refusal:
@@ -74,7 +75,7 @@ def fold_file(path: str, options: Options, output: str | None, progress: Progres
     if output is not None and (folding.loops or output != path):
         if _is_read_only(output):
             raise InputError(Finding(output, "The file is read-only.", "Make it writable, or write elsewhere with -o."))
-        if output == path and read_bytes(path) != data:
+        if output == path and DISK.read_bytes(path) != data:
             raise InputError(Finding(file, "The file changed while it was being folded.", "Run the command again."))
         write_atomically(output, _encoded(folding.result.source.text, folding.codec, data))
     return folding
