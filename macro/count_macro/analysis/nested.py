@@ -14,7 +14,8 @@ from ..core.parameters import is_ssm
 from ..core.templates import holds_key, rewrite, section, transform_names
 from ..core.values import Json, is_record
 from ..documents.document import Document
-from ..documents.reader import STDIN, parse_document, read_template, read_text
+from ..documents.files import Files
+from ..documents.reader import parse_document, read_template
 from ..engine.expansion import Expansion, Origin, apply_macros
 from ..inputs.loader import Expanded
 from ..inputs.parameters import Stored, default_text
@@ -173,7 +174,7 @@ class Templates:
 
     def __init__(self, macro_name: str | None, *, trace: bool = False, stdin_folder: str = "") -> None:
         self._macro_name, self._trace, self._stdin_folder = macro_name, trace, stdin_folder
-        self._documents: dict[str, Document] = {}
+        self._documents: dict[tuple[Files, str], Document] = {}
 
     def root(self, expanded: Expanded, secrets: Collection[str], edited: Mapping[str, Json] = {}) -> Part:
         document = expanded.document
@@ -184,7 +185,7 @@ class Templates:
         def lookup(name: str) -> Json:
             return deployed.get(name) if name.startswith("AWS::Stack") else expanded.values.for_comparison(name)
 
-        return self._next_part("", expanded, lookup, secrets, files=(os.path.realpath(document.name),))
+        return self._next_part("", expanded, lookup, secrets, files=(document.files.real_path(document.path),))
 
     def follow(self, call: Call, edited: Mapping[str, Json] = {}) -> Part:
         """Raises `Unread`, or `InputError` for a fault that would make the deployment fail."""
@@ -262,25 +263,26 @@ class Templates:
     def _read(self, call: Call) -> tuple[Document, str]:
         """The child's template, and its real path or URL."""
         parent, url = call.parent, _location(call.url)
+        files = parent.document.files
         is_remote = "://" in url or "://" in parent.document.name
         path = url if is_remote else self._beside(parent.document, url)
-        if not is_remote and not os.path.isfile(path):
-            raise Unread(parent.document.source.secrets.masked(f"there is no file {shorten(path, 200)}"))
-        file = url if is_remote else os.path.realpath(path)
+        if not is_remote and not files.is_file(path):
+            raise Unread(parent.document.source.secrets.masked(f"there is no file {shorten(files.name(path), 200)}"))
+        file = url if is_remote else files.real_path(path)
         if file in parent.files:
             circle = (*parent.files[parent.files.index(file) :], file)
             chain = shorten(" -> ".join(map(os.path.basename, circle)), 300)
             fix = "Point the nested stack at another template."
             raise InputError(call.finding(f"The template nests itself: {chain}.", fix))
-        if file not in self._documents:
+        if (files, file) not in self._documents:
             try:
-                self._documents[file] = self.remote(url) if is_remote else read_template(path)
+                self._documents[files, file] = self.remote(url) if is_remote else read_template(path, files)
             except InputError as error:
                 raise Unread(cannot_be_read(error), error=error) from None
-        return self._documents[file], file
+        return self._documents[files, file], file
 
     def _beside(self, document: Document, relative: str) -> str:
-        folder = self._stdin_folder if document.name == STDIN else os.path.dirname(document.name)
+        folder = self._stdin_folder if document.path == "-" else os.path.dirname(document.path)
         path = str(FilePath(folder, relative))
         return "./-" if path == "-" else path
 
@@ -293,7 +295,8 @@ class Templates:
                     path = self._beside(document, location)
                     content = path
                     with suppress(InputError):
-                        content = parse_document(read_text(path), path).tree if os.path.isfile(path) else path
+                        if document.files.is_file(path):
+                            content = parse_document(document.files.read_text(path), path).tree
                     return node | {"Parameters": node["Parameters"] | {"Content": unknown(content).digest}}
             return node
 
