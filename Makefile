@@ -3,9 +3,11 @@ PYTHON ?= python3
 BIN := .venv/bin
 # The SAM CLI pins older versions of cfn-lint and click, so it has an environment of its own.
 SAM_BIN := .venv-sam/bin
+# On all cores. ARGS=-n0 runs in one process, as a debugger needs.
+PYTEST := $(BIN)/python -m pytest --numprocesses auto --dist worksteal
 PIP := -m pip install --quiet --disable-pip-version-check
 
-.PHONY: example deploy install dev sam test lint bench clean
+.PHONY: example deploy install dev sam test quick lint bench clean
 
 example: install
 	@$(BIN)/count-macro expand examples/instances.yaml -p InstanceCount=3
@@ -19,7 +21,11 @@ dev: .venv/installed-dev
 sam: .venv-sam/installed
 
 test: dev sam
-	$(BIN)/python -m pytest $(ARGS)
+	$(PYTEST) $(ARGS)
+
+# Without the tests that tests/conftest.py calls slow.
+quick: dev
+	$(PYTEST) -m "not slow" $(ARGS)
 
 lint: dev
 	$(BIN)/ruff check .

@@ -11,6 +11,26 @@ import pytest
 if TYPE_CHECKING:
     from tests.support.emulator.server import Emulator
 
+# A test is slow if it is marked so, uses one of these fixtures, or lies under one of these paths.
+SLOW_FIXTURES = {"emulator", "cli"}
+SLOW_PATHS = (
+    "tests/deployment/test_samconfig_parity.py",
+    "tests/project/test_packaging.py",
+    "tests/project/test_workflow.py",
+    "tests/commands/check/test_lint_script.py",
+)
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "slow: starts processes or the emulator, or tries many inputs")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items: list[pytest.Function]) -> None:
+    for item in items:
+        if SLOW_FIXTURES & set(item.fixturenames) or item.nodeid.startswith(SLOW_PATHS):
+            item.add_marker(pytest.mark.slow)
+
 
 @pytest.fixture(scope="session", autouse=True)
 def safe_environment(tmp_path_factory: pytest.TempPathFactory) -> Iterator[None]:
@@ -42,7 +62,10 @@ def safe_environment(tmp_path_factory: pytest.TempPathFactory) -> Iterator[None]
 
 @pytest.fixture(scope="session")
 def emulator(safe_environment: None) -> Iterator["Emulator"]:
-    """moto on loopback, with transforms. It is shared, so give each stack a name of its own."""
+    """moto on loopback, with transforms. Each of pytest's processes has its own, on a free port.
+
+    The tests of one process share it in any order, so give each stack a name of its own.
+    """
     from tests.support.emulator.server import running  # moto takes seconds to import, and most tests do without it.
 
     with running() as server:
