@@ -166,14 +166,23 @@ def test_standard_output_is_pinned_too(cli):
 
 
 @pytest.mark.parametrize("kind", ["List<Number>", "AWS::SSM::Parameter::Value<List<AWS::EC2::Subnet::Id>>"])
-def test_a_typed_list_cannot_be_pinned_and_expand_says_so(cli, kind):
+def test_a_typed_list_becomes_a_plain_one_that_the_rule_holds(cli, kind):
     loop = {"Type": "AWS::SQS::Queue", "ForEach": {"In": {"Ref": "Items"}}}
     cli.write({"Transform": "CountMacro", "Parameters": {"Items": {"Type": kind}}, "Resources": {"Queue": loop}})
-    done = cli.run("expand", "t.yaml", "-p", "Items=80,443", "-o", "out.json")
-    result = json.loads((cli.folder / "out.json").read_text())
-    assert result["Parameters"]["Items"].keys() == {"Type", "Default"}
-    assert "Rules" not in result
-    assert "cannot be pinned" in done.stderr
+    result = cli.expand("-p", "Items=80,443")
+    assert result["Parameters"]["Items"] == {"Type": "CommaDelimitedList", "Default": "80,443"}
+    assert [bool(refusals(result, {"Items": items})) for items in (["80", "443"], ["80"])] == [False, True]
+
+
+def test_a_typed_list_keeps_its_type_for_a_rule_that_needs_it(cli):
+    cli.write("""
+        Transform: CountMacro
+        Parameters: {Subnets: {Type: "List<AWS::EC2::Subnet::Id>"}}
+        Rules: {SameVpc: {Assertions: [{Assert: !EachMemberEquals [!ValueOf [Subnets, VpcId], vpc-1]}]}}
+        Resources: {Queue: {Type: AWS::SQS::Queue, ForEach: !Ref Subnets}}
+    """)
+    declared = cli.expand("-p", "Subnets=subnet-1")["Parameters"]["Subnets"]
+    assert declared == {"Type": "List<AWS::EC2::Subnet::Id>", "Default": "subnet-1"}
 
 
 @pytest.mark.parametrize("output", ["out.json", "out.yaml"])

@@ -1,16 +1,14 @@
 """`count-macro expand`: the template that CloudFormation would deploy, as text."""
 
 import os
-from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
 from ..core.limits import DEFAULT_LIMITS
-from ..core.parameters import value_type
 from ..core.values import Json, byte_length, encode
 from ..documents.relocation import relocate
 from ..documents.writer import names_folder, to_json, to_yaml, write_atomically
-from ..engine.pins import can_be_fixed, with_fixed_parameters, with_rule
+from ..engine.pins import with_fixed_parameters, with_rule
 from ..inputs.loader import Expanded, Inputs
 from ..reporting.findings import Finding, InputError, UsageError, gathering
 from .check.rules import transform_faults
@@ -49,7 +47,6 @@ def expand_file(
             result = relocate(result, os.path.dirname(path) if os.path.isfile(path) else "", os.path.dirname(output))
         if pinned:
             result = with_rule(with_fixed_parameters(result, used), used, expanded.values, _MOST_BYTES)
-            warnings += _unpinned(expanded)
         text = _text(result, output_format, expanded)
         if output != "-":
             write_atomically(output, text)
@@ -68,14 +65,6 @@ def _refuse_overwriting(output: str, inputs: list[str]) -> None:
             read = os.fstat(0) if path == "-" else os.stat(path.removeprefix("file://"))
             if os.path.isfile(target) and os.path.samestat(read, os.stat(target)):
                 raise OutputError("It is one of the input files. Write to another.")
-
-
-def _unpinned(expanded: Expanded) -> Iterator[Finding]:
-    for name, declaration in expanded.document.section("Parameters").items():
-        if name in expanded.expansion.values_used and not can_be_fixed(declaration):
-            cause = f"The result ignores a new value of {name}, and a {value_type(declaration)} cannot be pinned."
-            fix = "Make its type CommaDelimitedList, or expand again whenever its value changes."
-            yield expanded.document.finding(("Parameters", name), cause, fix, severity="warning")
 
 
 def _text(template: Json, output_format: str, expanded: Expanded) -> str:

@@ -7,13 +7,12 @@ that a rule is known to see, with `Ref` and the rule functions.
 
 from collections.abc import Iterator, Mapping
 
-from ..core.parameters import REGIONAL, is_ssm, value_text, value_type
+from ..core.parameters import REGIONAL, value_text, value_type
 from ..core.templates import section
-from ..core.values import Json, json_size
+from ..core.values import Json, encode, json_size
 
 RULE = "PinnedByCountMacro"
 _HELD_TYPES = ("String", "Number", "CommaDelimitedList")
-_NAME_CONSTRAINTS = ("AllowedPattern", "AllowedValues", "MinLength", "MaxLength")
 _MOST_OPERANDS = 10  # Of Fn::And and Fn::Or.
 _FRAME_BYTES = 100  # The rule's name, and the keys around its assertions.
 
@@ -39,28 +38,27 @@ def with_rule(
 
 
 def with_fixed_parameters(template: Json, used: Mapping[str, Json]) -> Json:
-    """For a file that is deployed without the macro: each value that was used is the default, and the only choice."""
+    """For a file that is deployed without the macro: each value that was used is the default, and the only choice.
+
+    Call `with_rule` on the result, which holds the lists.
+    """
     declarations = section(template, "Parameters")
-    fixed = {name: _fixed(name, section(declarations, name), used[name]) for name in declarations if name in used}
+    keeps_lists = "Fn::ValueOf" in encode(template.get("Rules"))  # That function needs a parameter's AWS type.
+    fixed = {name: _fixed(name, declarations[name], used[name], keeps_lists) for name in declarations if name in used}
     return {**template, "Parameters": declarations | fixed} if fixed else template
 
 
-def can_be_fixed(declaration: Json) -> bool:
-    """Nothing shows how CloudFormation applies `AllowedValues` to a `List<...>`."""
-    return not _own_type(declaration).startswith("List<")
-
-
-def _own_type(declaration: Json) -> str:
-    return value_type(declaration).replace("List<String>", "CommaDelimitedList")
-
-
-def _fixed(name: str, declaration: dict[str, Json], value: Json) -> dict[str, Json]:
-    fixed = dict(declaration)
-    if is_ssm(declaration):  # Its constraints are on the SSM name, and the value behind that can change.
-        fixed = {key: setting for key, setting in declaration.items() if key not in _NAME_CONSTRAINTS}
-        fixed["Type"] = _own_type(declaration)
+def _fixed(name: str, declaration: Json, value: Json, keeps_lists: bool) -> dict[str, Json]:
+    """The parameter gets a type that can be held: neither an SSM type nor a `List<...>` can."""
+    kind = value_type(declaration).replace("List<String>", "CommaDelimitedList")
+    is_typed_list = kind.startswith("List<")
+    if is_typed_list and not keeps_lists:
+        kind = "CommaDelimitedList"
+    fixed = dict(declaration) if isinstance(declaration, dict) else {}
+    if kind != fixed.get("Type"):  # Its constraints were written for the other type.
+        fixed = {"Type": kind} | {key: text for key, text in fixed.items() if key == "Description"}
     fixed["Default"] = value_text(value) if isinstance(value, list) else value
-    if can_be_fixed(declaration):
+    if not is_typed_list:
         fixed["AllowedValues"] = list(dict.fromkeys(value)) if isinstance(value, list) else [value]
         fixed["ConstraintDescription"] = (
             f"This template was expanded for {name}={fixed['Default']}. Expand its source again to change that."
