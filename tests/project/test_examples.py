@@ -1,12 +1,12 @@
 """Every example does its job, and its expansion passes cfn-lint: moto would accept a dangling reference."""
 
 import json
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 from cfnlint.api import ManualArgs, lint
+
+from tests.support.command_line import invoke
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 FAMILIES = ("m5", "m5a", "m6i", "m6a", "c5", "c5a", "c6i", "c6a", "r5", "r6i")
@@ -29,10 +29,9 @@ VARIANTS = {
 
 
 def expand(example, **parameters):
-    command = [Path(sys.executable).with_name("count-macro"), "expand", EXAMPLES / f"{example}.yaml", "--format=json"]
-    command += [f"-p{name}={value}" for name, value in parameters.items()]
-    result = subprocess.run(command, capture_output=True, text=True)
-    assert (result.returncode, result.stderr) == (0, "")
+    values = [f"-p{name}={value}" for name, value in parameters.items()]
+    result = invoke("expand", EXAMPLES / f"{example}.yaml", "--format=json", *values)
+    assert (result.exit_code, result.stderr) == (0, "")
     return json.loads(result.stdout)
 
 
