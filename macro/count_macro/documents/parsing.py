@@ -16,8 +16,10 @@ _NODE_EVENTS = (yaml.NodeEvent, yaml.CollectionEndEvent)
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[\[\]{}]|[^\s\[\]{},:"]+')
 _JSON_WORDS = {"true": "bool", "false": "bool", "null": "null"}
 MOST_DEPTH = Limits().depth
-# A node weighs its characters plus a fixed part. A real 1 MB template fits.
-_NODE_WEIGHT, _MOST_WEIGHT = 24, 6_000_000
+# A node weighs its characters plus a fixed part. A real 1 MB template fits, and a file of settings needs far less.
+_NODE_WEIGHT = 24
+_TEMPLATE_LIMIT = 6_000_000, "CloudFormation's limit of 1 MB"
+_SETTINGS_LIMIT = 1_000_000, "the limit of 1 MB or 30,000 values"
 _YAML_FIX = "Use plain spaces, not tabs or no-break spaces, and quote text that holds `: `, ` #` or brackets."
 
 
@@ -101,11 +103,12 @@ def _json_events(source: Source) -> Iterator[Any]:
             yield yaml.ScalarEvent(None, STANDARD + kind, (False, False), token, *marks)
 
 
-def refuse_excess(source: Source, most: int = _MOST_WEIGHT, limit: str = "CloudFormation's limit of 1 MB") -> None:
+def refuse_excess(source: Source, is_settings: bool) -> None:
     """Refuses a text that is too large or deep from its events alone, which is far quicker than building its tree.
 
     An alias weighs what it stands for.
     """
+    most, limit = _SETTINGS_LIMIT if is_settings else _TEMPLATE_LIMIT
     weight = 0
     anchors: dict[str | None, int] = {}
     unclosed: list[tuple[str | None, int]] = []  # The anchor of each open collection, and the weight before it.

@@ -52,13 +52,13 @@ def parse_template(text: str, name: str) -> Document:
     return document
 
 
-def parse_document(text: str, name: str, *, quote: bool = True) -> Document:
-    """Any YAML or JSON value. Without `quote`, no finding shows a line of the text."""
+def parse_document(text: str, name: str, *, is_settings: bool = False) -> Document:
+    """Any YAML or JSON value. Settings, such as parameters, may hold secrets, so no finding shows their lines."""
     source = Source(name, text)
-    source.is_quotable = quote
+    source.is_quotable = not is_settings
     builder = TreeBuilder(source)
     try:
-        refuse_excess(source)
+        refuse_excess(source, is_settings)
         root = builder.build()
     except Malformed as fault:
         if "noecho" in text.lower():  # It is not known which text is secret.

@@ -72,7 +72,7 @@ def read_parameters_file(path: str, files: Files = DISK) -> list[Given]:
 def _parse(path: str, files: Files) -> Document:
     text = files.read_text(path)
     try:
-        return parse_document(text, files.name(path), quote=False)
+        return parse_document(text, files.name(path), is_settings=True)
     except InputError as error:
         if path.lower().endswith((".json", ".yaml", ".yml")):
             raise

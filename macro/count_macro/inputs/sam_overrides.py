@@ -29,7 +29,6 @@ _SHORT_PAIR = re.compile(f" {_NAME}={_VALUE}")
 _START_OF_PAIR = re.compile(r"""(?<![^\s,;"'])(?:ParameterKey=([A-Za-z0-9]+)|([A-Za-z0-9]+)\s?=)""")
 _HOW = 'Write the pairs in one form, with a space between them: Name=value Other="two words" Blank="".'
 _MOST_INCLUDES = 100
-_MOST_YAML = 1_000_000  # The weight that ruamel.yaml reads in about three seconds.
 
 
 def read_sam_file(path: str, files: Files) -> Any:
@@ -41,7 +40,7 @@ def read_sam_file(path: str, files: Files) -> Any:
     source = Source(files.name(path), re.sub("\r\n?", "\n", files.read_text(path)))
     source.is_quotable = False
     try:
-        refuse_excess(source, _MOST_YAML, "the limit of 1 MB or 30,000 values")
+        refuse_excess(source, is_settings=True)  # ruamel.yaml is slow, and would expand any alias.
         with warnings.catch_warnings(action="ignore"):  # They quote the file.
             return YAML().load(source.text)
     except Malformed as fault:
