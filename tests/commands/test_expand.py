@@ -77,7 +77,7 @@ def test_a_number_key_warns_and_succeeds(cli):
 
 def test_a_mistyped_transform_warns(cli):
     cli.write(QUEUES.replace("CountMacro", "COUNTMACRO"))
-    assert "t.yaml:1:1: warning missing-transform" in cli.run("expand", "t.yaml").stderr
+    assert "[missing-transform]" in cli.run("expand", "t.yaml").stderr
 
 
 def test_a_file_without_resources_is_no_template(cli):
