@@ -3,7 +3,7 @@
 import click
 
 from ..aws.client import Aws
-from ..commands.doctor import examine
+from ..commands.doctor.examination import examine
 from ..reporting.escaping import json_text, printable
 from .options import aws_options
 from .output import FAULT, format_option, print_findings

@@ -12,14 +12,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
-from ..analysis.differences import differing_paths
-from ..aws.client import Aws, AwsError
-from ..aws.stacks import read_stage
-from ..core.values import Json
-from ..documents.reader import parse_template
-from ..engine.expansion import apply_macros
-from ..engine.syntax.loops import COUNT, EXPLODE, MACRO_NAME
-from ..reporting.findings import Finding, Interrupted, UsageError, gathering
+from ...analysis.differences import differing_paths
+from ...aws.client import Aws, AwsError
+from ...aws.stacks import read_stage
+from ...core.values import Json
+from ...documents.reader import parse_template
+from ...engine.expansion import apply_macros
+from ...engine.syntax.loops import COUNT, EXPLODE, MACRO_NAME
+from ...reporting.findings import Finding, Interrupted, UsageError, gathering
 
 _PUBLIC_SSM_NAME = "/aws/service/global-infrastructure/regions/us-east-1"
 
