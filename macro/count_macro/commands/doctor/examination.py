@@ -1,15 +1,14 @@
-"""`count-macro doctor`: does the macro in an account give what this installation gives?
-
-Each probe is sent to CloudFormation as a change set, which is judged, deleted and never executed.
-"""
+"""Sends each probe to CloudFormation as a change set, which is judged, deleted and never executed."""
 
 import json
 import re
 import signal
 import time
+import tomllib
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from ...analysis.differences import differing_paths
@@ -21,78 +20,18 @@ from ...engine.expansion import apply_macros
 from ...engine.syntax.loops import COUNT, EXPLODE, MACRO_NAME
 from ...reporting.findings import Finding, Interrupted, UsageError, gathering
 
-_PUBLIC_SSM_NAME = "/aws/service/global-infrastructure/regions/us-east-1"
-
 
 class Probe(NamedTuple):
-    """In `template`, MACRO stands for the macro's name. `ssm` names each SSM-typed parameter in Parameter Store."""
+    """A template that tries one thing. See probes.toml."""
 
     name: str
     template: str
-    ssm: dict[str, str]
+    ssm: Mapping[str, str] = {}
 
 
-_LOOPS = """
-Transform: MACRO
-Parameters:
-  Size: {Type: Number, Default: 2}
-  Ports: {Type: List<Number>, Default: "80,443"}
-  Names: {Type: CommaDelimitedList, Default: "red, green"}
-  Blank: {Type: CommaDelimitedList, Default: ""}
-  Hidden: {Type: String, NoEcho: true, Default: not-a-secret}
-Conditions:
-  IsHidden: !Equals [!Ref Hidden, ""]
-Resources:
-  Topic:
-    Type: AWS::SNS::Topic
-    Count: !Ref Size
-    Properties:
-      DisplayName: "topic-${Each}"
-      Tags:
-        - {ForEach: {In: !Ref Ports, As: Port}, Key: "port-${Port}", Value: open}
-        - {ForEach: {In: !Ref Blank, As: Item}, Key: "blank-${Item}", Value: none}
-        - {ForEach: {In: {b: two, a: one}, As: Word}, Key: !Ref Word::Key, Value: !Ref Word}
-  Named:
-    Type: AWS::SNS::Topic
-    Condition: IsHidden
-    ForEach: !Ref Names
-    Properties:
-      DisplayName: !GetAtt Topic(1).TopicName
-  Place:
-    Type: AWS::CloudFormation::WaitConditionHandle
-    ForEach: {In: !Sub "${AWS::Region},${AWS::AccountId}"}
-Outputs:
-  Topics:
-    Value: !Join [",", !Ref Topic(*)]
-"""
-_PLACEHOLDERS = """
-Transform: MACRO
-Resources:
-  Topic:
-    Type: AWS::SNS::Topic
-    Count: 2
-    Properties:
-      DisplayName: !Sub "${AWS::Region}-${Each::Index * 10 + 1 | pad 3}"
-Outputs:
-  Second:
-    Value: !Sub "${Topic(2).TopicName} ${Topic[1]}"
-"""
-_SSM = f"""
-Transform: MACRO
-Parameters:
-  Stored:
-    Type: AWS::SSM::Parameter::Value<String>
-    Default: {_PUBLIC_SSM_NAME}
-Resources:
-  Handle:
-    Type: AWS::CloudFormation::WaitConditionHandle
-    ForEach: !Ref Stored
-"""
-PROBES = (
-    Probe("loops over number, list and blank parameters", _LOOPS, {}),
-    Probe("brackets and operators in Fn::Sub", _PLACEHOLDERS, {}),
-    Probe("a loop over an SSM-typed parameter", _SSM, {"Stored": _PUBLIC_SSM_NAME}),
-)
+def _probes() -> list[Probe]:
+    text = Path(__file__).with_name("probes.toml").read_text("utf-8")
+    return [Probe(**entry) for entry in tomllib.loads(text)["probe"]]
 
 
 _POLL_SECONDS, _MOST_SECONDS, _DELETE_TRIES = 0.5, 180, 4
@@ -114,13 +53,15 @@ _VERDICTS = {
 
 
 class Check(NamedTuple):
+    """The outcome of one probe."""
+
     name: str
     status: str
     detail: str = ""
 
 
 class Diagnosis(NamedTuple):
-    """`left_behind` tells of each empty stack that could not be deleted."""
+    """The outcome of all probes. `left_behind` tells of each empty stack that could not be deleted."""
 
     status: str
     message: str
@@ -156,7 +97,7 @@ class _Examination:
     def run(self) -> list[Check]:
         checks: list[Check] = []
         with self._deferred_signals():
-            for probe in PROBES:
+            for probe in _probes():
                 checks.append(self._check(probe))
                 self._stop_if_interrupted()
                 if checks[0].status != "ok":  # The others would only say the same.
@@ -181,7 +122,7 @@ class _Examination:
             raise Interrupted
 
     def _check(self, probe: Probe) -> Check:
-        text = probe.template.replace("MACRO", json.dumps(self._macro))
+        text = f"Transform: {json.dumps(self._macro)}\n{probe.template}"
         values = {"AWS::Region": self._aws.region, "AWS::AccountId": self._account}
         try:
             values |= {name: self._aws.ssm_value(key) for name, key in probe.ssm.items()}
