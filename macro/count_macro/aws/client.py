@@ -25,9 +25,12 @@ class AwsError(Failure):
 
 
 class Aws:
-    def __init__(self, profile: str | None = None, region: str | None = None) -> None:
+    def __init__(self, profile: str | None = None, region: str | None = None, *, reads_aws_region: bool = True) -> None:
+        """The SAM CLI, unlike the AWS CLI, never reads the variable AWS_REGION."""
         self._profile = profile
-        self._region = region or os.environ.get("AWS_REGION") or os.environ.get("AWS_DEFAULT_REGION") or None
+        if reads_aws_region:
+            region = region or os.environ.get("AWS_REGION")
+        self._region = region or os.environ.get("AWS_DEFAULT_REGION") or None
         self._clients: dict[str, Any] = {}
 
     @property
@@ -73,7 +76,7 @@ class Aws:
     def client(self, service: str) -> Any:
         if service not in self._clients:
             if not self.region:
-                raise AwsError("No AWS region is set. Give --region, or set AWS_REGION.")
+                raise AwsError("No AWS region is set. Give --region, or set AWS_DEFAULT_REGION.")
             with _explained(f"connect to {service}"):
                 from botocore.config import Config
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import PureWindowsPath
 
 from ..core.diagnostics import Path
-from ..core.templates import walk
+from ..core.templates import section, walk
 from ..core.values import Json, function_name
 
 _RESOLVER_FILES = ("RequestMappingTemplateS3Location", "ResponseMappingTemplateS3Location", "CodeS3Location")
@@ -47,9 +47,7 @@ _IMAGES = ("Properties.ImageUri", "Properties.Code.ImageUri")
 
 def local_paths(entry: Json) -> Iterator[tuple[Path, str]]:
     """Each relative path in a resource, with its place there. `AWS::Include` is left to `shared_paths`."""
-    kind = str(entry.get("Type")) if isinstance(entry, dict) else ""
-    yield from _relative(entry, [f"Properties.{name}" for name in _PROPERTIES.get(kind, ())])
-    yield from _relative(entry, [f"Metadata.{name}" for name in _METADATA])
+    return _relative(entry, _patterns(entry))
 
 
 def images(entry: Json) -> Iterator[tuple[Path, str]]:
@@ -65,15 +63,32 @@ def shared_paths(template: Json) -> Iterator[tuple[Path, str]]:
             yield from ((path + steps, text) for steps, text in _relative(node, ["Parameters.Location"]))
 
 
+def computed_paths(template: Json) -> Iterator[tuple[Path, Json]]:
+    """Each function, such as a `Ref`, that stands where a local path may, with its place in the template."""
+    found = list(_matching(template, _ELSEWHERE))
+    for name, entry in section(template, "Resources").items():
+        found += [(("Resources", name, *path), value) for path, value in _matching(entry, _patterns(entry))]
+    return ((path, value) for path, value in found if function_name(value))
+
+
+def _patterns(entry: Json) -> list[str]:
+    kind = str(entry.get("Type")) if isinstance(entry, dict) else ""
+    return [f"Properties.{name}" for name in _PROPERTIES.get(kind, ())] + [f"Metadata.{name}" for name in _METADATA]
+
+
 def _relative(node: Json, patterns: Iterable[str]) -> Iterator[tuple[Path, str]]:
+    for path, value in _matching(node, patterns):
+        yield from _texts(path, value)
+
+
+def _matching(node: Json, patterns: Iterable[str]) -> Iterator[tuple[Path, Json]]:
     """A pattern is a dotted path, in which `*` is any key."""
     for pattern in patterns:
         found: list[tuple[Path, Json]] = [((), node)]
         for step in pattern.split("."):
             mappings = ((path, part) for path, part in found if isinstance(part, dict))
             found = [((*path, key), part[key]) for path, part in mappings for key in part if step in (key, "*")]
-        for path, value in found:
-            yield from _texts(path, value)
+        yield from found
 
 
 def _texts(path: Path, value: Json) -> Iterator[tuple[Path, str]]:

@@ -38,7 +38,7 @@ def samconfig_for(
         is_beside = not files.is_file(file) and files.is_file(str(folder / file))
         return read_samconfig(folder / file if is_beside else Path(file), environment, declared, files)
     with gathering() as warnings:
-        beside, project = _config_in(folder, files), _project_config(template, environment, files, warnings)
+        beside, project = config_in(folder, files), _project_config(template, environment, files, warnings)
         if beside and project:
             cause = f"This file names {template}, but {beside} is used, as by sam deploy --template-file."
             fix = "Choose one with --config-file."
@@ -49,7 +49,7 @@ def samconfig_for(
             config = read_samconfig(project, environment, declared, files, run_from=project.parent)
         elif not environment:
             config = SamConfig()
-        elif here := _config_in(Path(), files):
+        elif here := config_in(Path(), files):
             config = read_samconfig(here, environment, declared, files)
         else:
             cause = f"There is no such file, and so no environment {shorten(environment)}."
@@ -61,7 +61,7 @@ def has_samconfig(template: str, environment: str | None, files: Files) -> bool:
     """Whether a configuration lies beside the template, or names it."""
     if template == "-":
         return False
-    return bool(_config_in(Path(template).parent, files) or _project_config(template, environment, files, []))
+    return bool(config_in(Path(template).parent, files) or _project_config(template, environment, files, []))
 
 
 def read_samconfig(
@@ -86,7 +86,12 @@ def read_samconfig(
     return SamConfig(str(path), tuple(overrides), warnings=warnings, **texts)
 
 
-def _config_in(folder: Path, files: Files) -> Path | None:
+def read_settings(path: str, environment: str | None, command: str) -> dict[str, Any]:
+    """All that a command, such as `local_invoke`, takes from a configuration. The environment need not exist."""
+    return _settings(read_sam_file(path, DISK), environment, command)
+
+
+def config_in(folder: Path, files: Files) -> Path | None:
     return next((folder / name for name in _NAMES if files.is_file(str(folder / name))), None)
 
 
@@ -94,7 +99,7 @@ def _project_config(template: str, environment: str | None, files: Files, warnin
     """The nearest configuration in another folder that deploys or builds this template."""
     if not files.is_file(template):
         return None
-    configs = (_config_in(folder, files) for folder in _project_folders(Path(template).parent))
+    configs = (config_in(folder, files) for folder in _project_folders(Path(template).parent))
     for path in filter(None, configs):
         try:
             tree = read_sam_file(str(path), files)
