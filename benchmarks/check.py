@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from count_macro.commands.check.rules import own_findings
-from count_macro.commands.check.run import check_files
+from count_macro.commands.check.run import Checker
+from count_macro.commands.check.subject import Subject
 from count_macro.documents.writer import to_yaml
 from count_macro.inputs.loader import Inputs
 
@@ -24,8 +25,8 @@ def figures() -> Iterator[Figure]:
         expanded = Inputs().load(str(source)).expand(trace=True)
 
         def rules() -> list[str]:
-            return [finding.rule for finding in own_findings(expanded, None, "us-east-1")]
+            return [finding.rule for finding in own_findings(Subject(expanded, None))]
 
         check(rules() == ["shared-value"], work)
-        check("shared-value" in (finding.rule for finding in check_files([str(source)], Inputs()).findings), work)
-        yield Figure(work, ratio(rules, lambda: check_files([str(source)], Inputs()), 3), "x check", 0.1)
+        check("shared-value" in (finding.rule for finding in Checker().template(str(source), Inputs())), work)
+        yield Figure(work, ratio(rules, lambda: Checker().template(str(source), Inputs()), 3), "x check", 0.1)

@@ -2,11 +2,13 @@
 
 import click
 
+from ..aws.client import AwsError
 from ..commands.check.formats import as_annotation, as_sarif
 from ..commands.check.lint import LEVELS
-from ..commands.check.run import check_files
+from ..commands.check.run import Checked, Checker
 from ..inputs.loader import Inputs
 from ..reporting.escaping import json_text
+from ..reporting.findings import Finding
 from .options import FILE, input_options
 from .output import FAULT, as_json, format_option, print_findings, progress
 
@@ -35,19 +37,32 @@ def check(
       count-macro check template.yaml
       count-macro check stacks/*.yaml -p InstanceCount=3 --format json
     """
-    with progress() as doing:
-        checked = check_files(
-            files, inputs, lint_config=lint_config, fail_from=fail_from, skip_unrelated=skip_unrelated, doing=doing
-        )
+    try:
+        with progress() as doing:
+            checked = Checker(lint_config, fail_from, doing).files(files, inputs, skip_unrelated=skip_unrelated)
+    except AwsError as error:
+        if output_format == "text":
+            raise
+        checked = Checked(len(files), [*error.findings, Finding("", error.message, "")])
+    report(checked, output_format)
+    click.get_current_context().exit(FAULT if checked.errors else 0)
+
+
+def report(checked: Checked, output_format: str) -> None:
     if output_format == "json":
         click.echo(as_json(checked.findings))
     elif output_format == "sarif":
         click.echo(json_text(as_sarif(checked.findings)))
+    elif output_format == "github":
+        click.echo("\n".join([*map(as_annotation, checked.findings), _total(checked)]))
     else:
-        if output_format == "github":
-            click.echo("".join(f"{as_annotation(finding)}\n" for finding in checked.findings), nl=False)
-        else:
-            print_findings(checked.findings)
-        counts = {"file": checked.files, "error": checked.errors, "warning": len(checked.findings) - checked.errors}
-        click.echo("Checked {}: {}, {}.".format(*(f"{n} {word}{'s' * (n != 1)}" for word, n in counts.items())))
-    click.get_current_context().exit(FAULT if checked.errors else 0)
+        print_findings(checked.findings)
+        click.echo(_total(checked))
+
+
+def _total(checked: Checked) -> str:
+    def counted(number: int, noun: str) -> str:
+        return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+
+    errors, warnings = counted(checked.errors, "error"), counted(len(checked.findings) - checked.errors, "warning")
+    return f"Checked {counted(checked.files, 'file')}: {errors}, {warnings}."

@@ -11,7 +11,7 @@ from ..documents.writer import names_folder, to_json, to_yaml, write_atomically
 from ..engine.pins import with_fixed_parameters, with_rule
 from ..inputs.loader import Expanded, Inputs
 from ..reporting.findings import Finding, InputError, UsageError, gathering
-from .check.rules import transform_faults
+from .check.rules import findings_for_expand
 
 _MOST_BYTES = DEFAULT_LIMITS.template_bytes
 
@@ -39,9 +39,9 @@ def expand_file(
     with gathering(loaded.warnings) as warnings:
         if output != "-":
             _refuse_overwriting(output, [path, *inputs.parameters_files, *filter(None, [loaded.config.file])])
-        expanded = loaded.expand()
+        expanded = loaded.expand(trace=True)
         warnings += expanded.warnings
-        warnings += (fault._replace(severity="warning") for fault in transform_faults(expanded, inputs.macro_name))
+        warnings += findings_for_expand(expanded, inputs.macro_name)
         result, used = expanded.expansion.template, expanded.expansion.values_used
         if _is_file(output):
             result = relocate(result, os.path.dirname(path) if os.path.isfile(path) else "", os.path.dirname(output))

@@ -6,12 +6,13 @@
 import io
 import sys
 
-from ..commands.check.lint import ALL_RULES, as_lint_rule
+from ..commands.check.catalogue import ALL_RULES
+from ..commands.check.lint import as_lint_rule
 from . import hooks
 from .matches import lint_template
 
 hooks.install(lint_template)
-globals().update({rule.id: as_lint_rule(rule) for rule in ALL_RULES})  # Where `-a` looks for rules.
+globals().update({rule.id: as_lint_rule(rule) for rule in ALL_RULES.values()})  # Where `-a` looks for rules.
 
 
 def main() -> None:
@@ -25,5 +26,5 @@ def main() -> None:
         cfn_lint()
     except SystemExit as done:
         if not done.code and {"-l", "--list-rules"} & set(sys.argv):
-            print("\n".join(as_lint_rule(rule)().verbose() for rule in ALL_RULES))
+            print("\n".join(as_lint_rule(rule)().verbose() for rule in ALL_RULES.values()))
         raise

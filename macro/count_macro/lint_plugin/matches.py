@@ -9,13 +9,17 @@ from typing import Any
 
 from cfnlint.rules import Match, RuleMatch
 
-from ..commands.check.lint import ALL_RULES, MACRO_ERROR, STAND_IN, Review, as_lint_rule, rule_of, unlinted
+from ..commands.check.catalogue import ALL_RULES, MACRO_ERROR, STAND_IN, rule_of
+from ..commands.check.lint import Review, as_lint_rule, unlinted
+from ..commands.check.nesting import findings_in_root
+from ..commands.check.subject import Subject
 from ..core.diagnostics import Fault, Path, shorten
 from ..core.parameters import value_text
 from ..core.templates import listed_transforms, section, transform_names, walk
 from ..core.values import Json
 from ..documents.document import Document, Position
-from ..documents.reader import display_name, parse_template, read_text
+from ..documents.files import DISK
+from ..documents.reader import parse_template
 from ..engine.expansion import possible_names
 from ..inputs.loader import Inputs
 from ..inputs.parameter_files import Given
@@ -36,9 +40,10 @@ def lint_template(
     settings = {key: str(value) for key, value in section(config.configure_rules, MACRO_ERROR.id).items()}
     if not _names_macro(template, settings.get("macro_name")):
         return lint(filename, template, config, rules)
-    rules.extend([as_lint_rule(rule)() for rule in ALL_RULES if rule.id not in rules])
+    ours = ALL_RULES.values()
+    rules.extend([as_lint_rule(rule)() for rule in ours if rule.id not in rules])
     # The JUnit report leaves out the findings of a rule that is not marked as used.
-    rules.used_rules.update({rule.id: rules[rule.id] for rule in ALL_RULES if rules.is_rule_enabled(rule.id, config)})
+    rules.used_rules.update({rule.id: rules[rule.id] for rule in ours if rules.is_rule_enabled(rule.id, config)})
     inputs = Inputs(
         config_file=settings.get("config_file"),
         config_env=settings.get("config_env"),
@@ -47,10 +52,10 @@ def lint_template(
     )
     try:
         # cfn-lint has a second reader, for JSON with tabs, and the caller of its API may have only a tree.
-        text = text or (read_text(filename) if filename else json.dumps(template, indent=1, default=str))
-        document = parse_template(text, display_name(filename or "-"))
+        text = text or (DISK.read_text(filename) if filename else json.dumps(template, indent=1, default=str))
+        document = parse_template(text, DISK.name(filename or "-"))
     except InputError as error:
-        document = parse_template("{}", display_name(filename or "-"))
+        document = parse_template("{}", DISK.name(filename or "-"))
         return list(_File(lint, filename, rules, Review(document, config)).own(error.findings))
     matches = _File(lint, filename, rules, Review(document, config)).matches(inputs)
     # Each set of parameter values gives an expansion of its own, and most findings are in all of them.
@@ -97,7 +102,7 @@ class _File:
     def own(self, findings: Collection[Finding], note: str = "") -> Iterator[Match]:
         """Leaves out warnings on a samconfig, which may serve other templates and is not what is being linted."""
         document = self.review.document
-        kept = [each for each in findings if not self.review.is_ignored(each)]
+        kept = self.review.wanted(findings)
         for warning in unlinted(findings, kept, document):
             print(f"{warning.file}: {warning.cause}", file=sys.stderr)
         for finding in kept:
@@ -134,13 +139,16 @@ class _File:
                 else:  # In a parameter file.
                     elsewhere.append(_reworded(match, document.source.secrets.masked(match.message)))
 
-        for finding, match in self.review.findings(attempt.expanded, macro_name, validate, attempt.invented):
+        subject = Subject(attempt.expanded, macro_name, config.regions[0])
+        if not attempt.stand_ins:  # With them, a nested template would be judged on values that nobody gave.
+            yield from self.own(list(findings_in_root(subject)))
+        for finding, match in self.review.findings(subject, validate, attempt.invented):
             yield self._match(finding, match.rule if match else self.rules[rule_of(finding).id])
         yield from elsewhere
 
     def _notice(self, finding: Finding) -> Iterator[Match]:
         """As an informational match it would fail a run, so it is one only where those were asked for."""
-        if not self.review.is_ignored(finding):
+        if self.review.wanted([finding]):
             if self.rules.is_rule_enabled(STAND_IN.id, self.review.config):
                 yield self._match(finding, self.rules[STAND_IN.id])
             else:

@@ -3,6 +3,7 @@ import textwrap
 import pytest
 
 from count_macro.commands.check.rules import own_findings
+from count_macro.commands.check.subject import Subject
 from count_macro.inputs.loader import Inputs
 from tests.support.command_line import write
 
@@ -13,6 +14,6 @@ def findings(tmp_path):
 
     def find(text, transform="CountMacro"):
         path = write(tmp_path, "t.yaml", f"{textwrap.dedent(text).strip()}\nTransform: {transform}\n")
-        return list(own_findings(Inputs().load(str(path)).expand(trace=True), None, "us-east-1"))
+        return list(own_findings(Subject(Inputs().load(str(path)).expand(trace=True), None)))
 
     return find

@@ -75,5 +75,5 @@ def test_a_templates_text_gives_no_command_to_a_terminal_or_a_log(cli, output_fo
 
 
 def test_the_manual_lists_every_rule_with_its_id():
-    manual = (Path(__file__).parents[3] / "docs" / "commands.md").read_text("utf-8")
+    manual = (Path(__file__).parents[3] / "docs" / "check.md").read_text("utf-8")
     assert re.findall(r"(?m)^\| `([a-z-]+)` \| ([EW]\d+) \|", manual) == [(r.name, r.id) for r in RULES.values()]

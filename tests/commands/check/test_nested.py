@@ -2,6 +2,11 @@
 
 import pytest
 
+from count_macro.commands.check.nesting import findings_in_root
+from count_macro.commands.check.subject import Subject
+from count_macro.inputs.loader import Inputs
+from tests.support.command_line import write
+
 ROOT = """
     Transform: CountMacro
     Resources:
@@ -114,3 +119,30 @@ def test_stacks_that_make_the_same_name_from_what_the_parent_passes(cli):
 def test_a_childs_loop_that_gets_no_value_fails(cli):
     root = ROOT.replace(', Parameters: {Names: "${Each}1,${Each}2"}', "")
     assert [(file, line) for file, line, _, _ in check(cli, SHARD, root=root, code=1)] == [("parts/shard.yaml", 4)]
+
+
+def test_an_output_that_a_child_does_not_make(cli):
+    shard = SHARD + "    Outputs: {Arn: {ForEach: {Like: Topic}, Value: !Ref Topic}}\n"
+    root = ROOT + "    Outputs: {First: {ForEach: {Like: Shard}, Value: !GetAtt Shard.Outputs.ArnA1}}\n"
+    assert check(cli, shard, root=root, code=1) == [("t.yaml", 8, "missing-output", None)]
+    assert "no output ArnA1 for ShardB" in cli.run("expand", "t.yaml").stderr
+    assert (
+        check(
+            cli,
+            shard,
+            root=root.replace("ArnA1", "Arn${Each | upper}1")
+            .replace("!GetAtt Shard", "!GetAtt 'Shard")
+            .replace("}1}}", "}1'}}"),
+            code=0,
+        )
+        == []
+    )
+
+
+@pytest.mark.parametrize(("stacks", "said"), [(22, []), (23, ["near-limit"]), (25, ["over-limit"])])
+def test_a_tree_of_nested_stacks_that_is_too_large(tmp_path, stacks, said):
+    write(tmp_path, "child.yaml", "Transform: CountMacro\nResources: {It: {Type: AWS::SNS::Topic, Count: 100}}")
+    stack = f"Type: AWS::CloudFormation::Stack, Count: {stacks}, Properties: {{TemplateURL: child.yaml}}"
+    root = write(tmp_path, "t.yaml", f"Transform: CountMacro\nResources: {{It: {{{stack}}}}}")
+    subject = Subject(Inputs().load(str(root)).expand(trace=True), None)
+    assert [found.rule for found in findings_in_root(subject)] == said

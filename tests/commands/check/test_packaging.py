@@ -51,23 +51,3 @@ def test_aliases_are_one_warning_at_the_first(findings):
     """)
     assert (found.rule, found.line, found.column, found.path) == ("yaml-alias", 3, 8, ("Resources", "Two"))
     assert "or the 1 after it" in found.cause
-
-
-@pytest.mark.parametrize(
-    ("loop", "name", "expected"),
-    [
-        ("Count: 60", "/a/${Each}", []),
-        ("Count: 61", "/a/${Each}", [("too-many-references", "error")]),
-        ("Count: 61", "/${AWS::StackName}/${Each}", [("too-many-references", "error")]),
-        ("Count: 61", "/a", [("many-references", "warning")]),
-        ("Count: 61, Condition: Never", "/a/${Each}", [("many-references", "warning")]),
-    ],
-)
-def test_more_than_sixty_dynamic_references(findings, loop, name, expected):
-    found = findings(f"""
-        Conditions: {{Never: !Equals [a, b]}}
-        Resources:
-          It: {{Type: Custom::It, {loop}, Properties: {{Value: !Sub "{{{{resolve:ssm:{name}}}}}"}}}}
-    """)
-    assert [(each.rule, each.severity) for each in found] == expected
-    assert all(each.path == ("Resources", "It") for each in found)

@@ -6,6 +6,7 @@ import textwrap
 import pytest
 
 from count_macro.commands.check.lint import Linter
+from count_macro.commands.check.subject import Subject
 from count_macro.documents.reader import parse_template
 from count_macro.inputs.constraints import violation
 from count_macro.inputs.loader import Inputs
@@ -89,7 +90,7 @@ def test_a_finding_is_dropped_only_where_the_macro_causes_it(
     expanded = Inputs(region="us-east-1").load(str(tmp_path / "t.yaml")).expand(trace=True)
 
     def places():
-        return {finding.path[1] for finding in linter.findings(expanded, None) if finding.rule == rule}
+        return {finding.path[1] for finding in linter.findings(Subject(expanded, None)) if finding.rule == rule}
 
     assert places() == {"Author"}
     monkeypatch.setattr("count_macro.commands.check.side_effects.SideEffects.explain", lambda *_: False)

@@ -25,6 +25,15 @@ def with_text(text, variable="Tenant", key="Name"):
         ("${Eahc + 1}", "Each", "${Each + 1}"),
         ("a-$Each", "Each", "${Each}"),
         ("a-{Each}", "Each", "${Each}"),
+        ("a-${count.index}", "Each", "${Each::Index}"),
+        ("${each.value.Id}", "Tenant", "${Tenant.Id}"),
+        ("{{ loop.index }}", "Each", "${Each::Number}"),
+        ("a-{{ Each }}", "Each", "${Each}"),
+        ("a-{{Tenant.Id | upper}}", "Tenant", "${Tenant.Id | upper}"),
+        ("${upper(Each)}", "Each", "${Each | upper}"),
+        ("a-Each.Id", "Each", "${Each.Id}"),
+        ("Each.Id", "Each", "!Ref Each.Id"),
+        ("Tenant::Index", "Tenant", "!Ref Tenant::Index"),
     ],
 )
 def test_a_placeholder_that_is_nearly_a_variable(findings, text, variable, meant):
@@ -37,11 +46,16 @@ def test_a_placeholder_that_is_nearly_a_variable(findings, text, variable, meant
     [
         *("${Tenant.Id}", "${!Tennant}", "${TENANT}", "${tenant:-a}", "${aws:tenant}", "${aws:PrincipalTag/Tenant}"),
         *("${TenantArn}", "${HOME}", "tenant=a; echo ${tenant}", "for Tenants in a; do echo ${Tenants}; done"),
-        "#!/bin/sh\necho ${tenant}",
+        *("#!/bin/sh\necho ${tenant}", "Tenant", "Tenant.example.com", "{{ name }}", "{{resolve:ssm:Tenant}}"),
     ],
 )
 def test_other_peoples_placeholders_pass(findings, text):
     assert findings(with_text(text)) == []
+
+
+@pytest.mark.parametrize("text", ["${items | length}"])
+def test_a_filter_on_an_unknown_name(findings, text):
+    assert [found.rule for found in findings(with_text(text))] == ["near-variable"]
 
 
 def test_a_name_that_the_resource_defines_for_another_tool_passes(findings):
@@ -132,47 +146,6 @@ def test_a_free_parameter_could_supply_any_keep_key(findings):
     assert findings(keeping("In: !Ref Free", "zz")) == []
 
 
-@pytest.mark.parametrize(
-    ("test", "rules"),
-    [
-        ("!Equals [!Ref Each, Stage]", ["bare-parameter"]),
-        ("!Equals [Stage, !Sub '${Each}']", ["bare-parameter"]),
-        ("!Equals [!Ref Each, !Ref Stage]", []),
-        ("!Equals [!Ref Each, Other]", []),
-    ],
-)
-def test_a_parameters_bare_name_beside_a_variable(findings, test, rules):
-    found = findings(f"""
-        Parameters: {{Stage: {{Type: String, Default: Other}}}}
-        Resources:
-          It: {{Type: Custom::It, ForEach: {{In: [Stage, Other], Where: {test}}}}}
-    """)
-    assert [each.rule for each in found] == rules
-
-
-@pytest.mark.parametrize(
-    ("section", "is_loop"),
-    [
-        ("Parameters: {Name: {Type: String, Count: 2}}", True),
-        ("Rules: {Rule: {Assertions: [{ForEach: [a], Assert: !Ref Each}]}}", True),
-        ("Mappings: {Map: {ForEach: [a], '${Each}': {Size: 1}}}", True),
-        ("Mappings: {Map: {Count: 2, 'k${Each}': {Size: 1}}}", True),
-        ("Metadata: {Names: {ForEach: [a], Yield: b}}", True),
-        ("Mappings: {Map: {Count: {prod: 3}, prod: {Count: 3}}}", False),
-        ("Parameters: {Count: {Type: Number}, ForEach: {Type: String}}", False),
-        ("Metadata: {Notes: {Count: 2}}", False),
-    ],
-)
-def test_a_loop_where_the_macro_does_not_look(findings, section, is_loop):
-    found = findings(f"{section}\nResources: {{It: {{Type: Custom::It}}}}")
-    assert [(each.rule, each.line) for each in found] == [("out-of-reach", 1)] * is_loop
-
-
-def test_the_count_sample_does_not_look_in_outputs(findings):
-    (found,) = findings("Resources: {It: {Type: Custom::It}}\nOutputs: {Id: {Count: 2, Value: a}}", "Count")
-    assert (found.rule, found.fix) == ("out-of-reach", "Only CountMacro loops over Outputs: list it in Transform.")
-
-
 def test_a_partition_that_athena_fills_in_is_no_slip(findings):
     template = """
         Resources:
@@ -185,3 +158,24 @@ def test_a_partition_that_athena_fills_in_is_no_slip(findings):
     assert [found.rule for found in findings(template.replace("projection.region", "projection.day"))] == [
         "near-variable"
     ]
+
+
+@pytest.mark.parametrize(
+    ("declaration", "test", "is_suspect"),
+    [
+        ("Type: String, Default: 'preprod,dev'", "Stages | contains 'prod'", True),
+        ("Type: String, Default: '[\"preprod\"]'", "Stages | contains Each", True),
+        ("Type: String, Default: '[\"preprod\"]'", "Stages | json | contains Each", False),
+        ("Type: CommaDelimitedList, Default: 'preprod,dev'", "Stages | contains 'prod'", False),
+        ("Type: String, Default: preprod", "Stages | contains 'prod'", False),
+        ("Type: String, Default: 'a,b'", "Stages | contains ','", False),
+    ],
+)
+def test_contains_on_text_that_holds_a_list(findings, declaration, test, is_suspect):
+    found = findings(f"""
+        Parameters: {{Stages: {{{declaration}}}}}
+        Resources:
+          Base: {{Type: Custom::It}}
+          It: {{Type: Custom::It, ForEach: {{In: [prod], Where: !Ref "{test}"}}}}
+    """)
+    assert [(each.rule, each.line) for each in found] == [("text-as-list", 4)] * is_suspect

@@ -16,32 +16,21 @@ from typing import Any
 from ...analysis.aws_transforms import source_path
 from ...core.diagnostics import Path
 from ...core.parameters import is_secret, is_ssm
-from ...core.templates import is_resource, section
-from ...core.values import Json
+from ...core.templates import section
+from ...core.values import Json, function_name
 from ...documents.document import Document
-from ...inputs.loader import Expanded
 from ...inputs.parameters import default_fault
 from ...reporting.findings import Finding, InputError, Severity
 from ...reporting.secrets import secret_parameters, without_secrets
-from .catalogue import RULES, Rule
+from .catalogue import Rule, is_ignored
 from .rules import own_findings
 from .side_effects import SideEffects
 from .subject import Subject
 
 Match = Any  # cfn-lint's finding.
 LEVELS = ("informational", "warning", "error", "none")
-MACRO_ERROR = Rule("macro-error", "E9700", "CountMacro cannot expand the template")
-INPUT_WARNING = Rule("input-warning", "W9701", "A key, a tag or a parameter's value may not be read as it was meant")
-STAND_IN = Rule("stand-in", "I9702", "A loop's parameter has no value, so a stand-in was linted")
-ALL_RULES = (MACRO_ERROR, INPUT_WARNING, STAND_IN, *RULES.values())
 # Where one of our rules has reported a resource or an output, these would say the same of it.
-_REPEATS = {"E3019": "shared-name", "E6103": "shared-name", "E3060": "shared-value"}
-
-
-def rule_of(finding: Finding) -> Rule:
-    """For a finding that is not cfn-lint's. Those of the macro and of the reader name no rule."""
-    named = (rule for rule in ALL_RULES if rule.name == finding.rule)
-    return next(named, MACRO_ERROR if finding.severity == "error" else INPUT_WARNING)
+_REPEATS = {"E3019": "shared-name", "E6103": "shared-name", "E3033": "over-limit"}
 
 
 @cache
@@ -61,33 +50,18 @@ class Review:
     document: Document
     config: Any
 
-    def is_ignored(self, finding: Finding) -> bool:
-        """Whether one of our findings is switched off in a way that works for cfn-lint's, or by its rule's name."""
-        rule = rule_of(finding)
-        if rule.id.startswith(tuple(self.config.mandatory_checks)):
-            return False
-        ignored = [str(entry) for entry in self.config.ignore_checks if entry]
-        if rule.name in ignored or rule.id.startswith(tuple(ignored)):
-            return True
-        for depth in range(2, len(finding.path) + 1) if finding.path[:1] == ("Resources",) else ():
-            if is_resource(node := self.document.locate(finding.path[:depth])[2].value):
-                listed = section(section(section(node, "Metadata"), "cfn-lint"), "config").get("ignore_checks")
-                return isinstance(listed, list) and (rule.id in listed or rule.name in listed)
-        return False
+    def wanted(self, findings: Iterable[Finding]) -> list[Finding]:
+        """Those of our findings that are not ignored."""
+        return [finding for finding in findings if not is_ignored(finding, self.document, self.config)]
 
     def findings(
-        self,
-        expanded: Expanded,
-        macro_name: str | None,
-        validate: Callable[[Json], Iterable[Match]],
-        stand_ins: Mapping[str, str] = {},
+        self, subject: Subject, validate: Callable[[Json], Iterable[Match]], stand_ins: Mapping[str, str] = {}
     ) -> Iterator[tuple[Finding, Match | None]]:
         """Ours, then those that `validate` has cfn-lint make on a tree, each with its match."""
-        # cfn-lint goes first, since it refuses a region that has no schemas.
-        side_effects = SideEffects(Subject(expanded, macro_name), stand_ins)
-        theirs = list(_traced(expanded, _as_linted(expanded, stand_ins), validate, side_effects))
-        own = [*own_findings(expanded, macro_name, str(self.config.regions[0])), *_secret_default_faults(self.document)]
-        own = [finding for finding in own if not (self.is_ignored(finding) or side_effects.explain_own(finding))]
+        side_effects = SideEffects(subject, stand_ins)
+        theirs = list(_traced(subject, _as_linted(subject, stand_ins), validate, side_effects))
+        own = self.wanted([*own_findings(subject), *_secret_default_faults(self.document)])
+        own = [finding for finding in own if not side_effects.explain_own(finding)]
         yield from ((finding, None) for finding in own)
         reported = {(finding.rule, finding.path[:2]) for finding in own}
         for finding, match in theirs:
@@ -109,16 +83,16 @@ class Linter:
         self._ignored = settings.get("ignore_templates") or []
         self._fail_from = LEVELS.index(fail_from or settings.get("non_zero_exit_code") or LEVELS[0])
 
-    def findings(self, expanded: Expanded, macro_name: str | None) -> Iterator[Finding]:
+    def findings(self, subject: Subject) -> Iterator[Finding]:
         """Everything on a traced expansion. `ignore_templates` keeps cfn-lint from a file, but not our rules."""
-        document = expanded.document
+        document = subject.document
 
         def validate(tree: Json) -> list[Match]:
             with _explained(document.name):
                 return [] if self._ignores(document.name) else list(self._runner.validate_template(tree))
 
-        yield from self.wanted(expanded.warnings, document)
-        for finding, match in self._review(document).findings(expanded, macro_name, validate):
+        yield from self.wanted(subject.expanded.warnings, document)
+        for finding, match in self._review(document).findings(subject, validate):
             if match:
                 severity: Severity = "error" if LEVELS.index(match.rule.severity) >= self._fail_from else "warning"
                 fix = f"See {match.rule.source_url}" if match.rule.source_url else ""
@@ -127,8 +101,7 @@ class Linter:
 
     def wanted(self, findings: Collection[Finding], document: Document) -> list[Finding]:
         """The macro's or the reader's findings that are not ignored. A file that is left unlinted never goes unsaid."""
-        review = self._review(document)
-        kept = [finding for finding in findings if not review.is_ignored(finding)]
+        kept = self._review(document).wanted(findings)
         return kept + unlinted(findings, kept, document)
 
     def _review(self, document: Document) -> Review:
@@ -157,10 +130,10 @@ def _explained(file: str) -> Iterator[None]:
 
 
 def _traced(
-    expanded: Expanded, tree: Json, validate: Callable[[Json], Iterable[Match]], side_effects: SideEffects
+    subject: Subject, tree: Json, validate: Callable[[Json], Iterable[Match]], side_effects: SideEffects
 ) -> Iterator[tuple[Finding, Match]]:
     """For each rule and place in the source, the matches of the first copy that has any."""
-    document, expansion, origins = expanded.document, expanded.expansion, expanded.expansion.origins
+    document, expansion, origins = subject.document, subject.expansion, subject.origins
     lines: list[Path] = []
     groups: dict[tuple[Path, str], dict[Path, list[Match]]] = defaultdict(lambda: defaultdict(list))
     matches = validate(_with_marks(tree, lines))
@@ -200,17 +173,38 @@ def _with_marks(tree: Json, lines: list[Path]) -> Json:
     return marked(tree, ())
 
 
-def _as_linted(expanded: Expanded, stand_ins: Collection[str]) -> Json:
+def _as_linted(subject: Subject, stand_ins: Collection[str]) -> Json:
     """Given values stand as Defaults. cfn-lint never sees a NoEcho Default, so no message of its can hold one."""
-    template, parameters = expanded.expansion.template, {}
+    template, parameters = dict(subject.expansion.template), {}
     for name, declaration in section(template, "Parameters").items():
-        given = None if name in stand_ins else expanded.values.texts.get(name)
+        given = None if name in stand_ins else subject.expanded.values.texts.get(name)
         if is_secret(declaration):
             declaration = without_secrets(declaration)
         elif given is not None and isinstance(declaration, dict) and not is_ssm(declaration):
             declaration = {**declaration, "Default": given}
         parameters[name] = declaration
-    return {**template, "Parameters": parameters} if parameters else template
+    if parameters:
+        template["Parameters"] = parameters
+    if subnets := dict(_subnets_apart(subject)):
+        template["Resources"] = template["Resources"] | subnets
+    return template
+
+
+def _subnets_apart(subject: Subject) -> Iterator[tuple[str, Json]]:
+    """Each copy of a subnet, with its VPC written so that cfn-lint does not compare its range with the others.
+
+    cfn-lint would judge and report every pair, which for hundreds takes most of a gigabyte. `shared-value` covers them.
+    """
+    for name, entry in section(subject.expansion.template, "Resources").items():
+        match entry:
+            case {"Type": "AWS::EC2::Subnet", "Properties": {"VpcId": vpc} as properties}:
+                if ("Resources", name) in subject.origins and function_name(vpc) in (
+                    None,
+                    "Ref",
+                    "Fn::GetAtt",
+                    "Fn::If",
+                ):
+                    yield name, entry | {"Properties": properties | {"VpcId": {"Fn::Select": [0, [vpc]]}}}
 
 
 def _secret_default_faults(document: Document) -> Iterator[Finding]:

@@ -2,19 +2,15 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field
 from os.path import realpath
 from typing import NamedTuple
 
-from ...analysis.nested import NOT_YET, Child, nested_templates
-from ...analysis.symbols import Symbol
-from ...documents.reader import read_text
 from ...engine.syntax.loops import KEYWORDS, MACRO_NAME
-from ...inputs.loader import Expanded, Inputs
+from ...inputs.loader import Inputs, Loaded
 from ...reporting.findings import Finding, InputError, gathering, in_order
 from .lint import Linter
-from .packaging import nested_parameters, passed_values
-from .sharing import Stack, guards_of, values_across
+from .nesting import Tree
 from .subject import Subject
 
 
@@ -33,101 +29,93 @@ class _Pass(NamedTuple):
     file: str
     findings: list[Finding]
     is_expanded: bool = True
+    is_nested: bool = False
 
 
-def check_files(
-    paths: Iterable[str],
-    inputs: Inputs,
-    *,
-    lint_config: str | None = None,
-    fail_from: str | None = None,
-    skip_unrelated: bool = False,
-    doing: Callable[[str], None] = lambda _: None,
-) -> Checked:
-    """A fault in one file is a finding, and the others are still checked. `doing` is told of each step."""
-    templates, files = [], 0
-    with gathering() as findings:
-        for path in dict.fromkeys(paths):
-            try:
-                if not skip_unrelated or path == "-" or _may_have_loops(read_text(path), inputs.macro_name):
-                    files += 1
-                    templates.append(inputs.load(path))
-            except InputError as error:
-                findings += error.findings
-        declared = {name for loaded in templates for name in loaded.document.section("Parameters")}
-        # A file that could not be read may be the one that declares a name.
-        declared |= {given.name for given in inputs.parameters} if len(templates) < files else set()
-        linters: dict[str | None, Linter] = {}
-        own: list[_Pass] = []
-        nested: list[_Pass] = []
-        for number, loaded in enumerate(templates, 1):
-            doing(f"Checking {loaded.document.name} ({number} of {len(templates)})")
-            try:
-                region = inputs.region or loaded.config.region
-                linter = linters[region] = linters.get(region) or Linter(lint_config, fail_from, region)
-                findings += linter.wanted(loaded.warnings, loaded.document)
+@dataclass
+class Checker:
+    """Checks templates under one cfn-lint configuration. Keep one for many runs, since it loads cfn-lint's rules.
+
+    cfn-lint's findings at `fail_from` or a higher level are errors. `doing` is told of each step.
+    """
+
+    lint_config: str | None = None
+    fail_from: str | None = None
+    doing: Callable[[str], None] = lambda _: None
+    _linters: dict[str | None, Linter] = field(default_factory=dict, init=False)
+
+    def template(self, path: str, inputs: Inputs) -> list[Finding]:
+        """Every finding on one template and its nested templates."""
+        return self.files([path], inputs).findings
+
+    def files(self, paths: Iterable[str], inputs: Inputs, *, skip_unrelated: bool = False) -> Checked:
+        """A fault in one file is a finding, and the others are still checked."""
+        templates, files = [], 0
+        with gathering() as findings:
+            for path in dict.fromkeys(paths):
                 try:
-                    expanded = loaded.expand(also_declared=declared, trace=True)
+                    if (
+                        not skip_unrelated
+                        or path == "-"
+                        or _may_have_loops(inputs.files.read_text(path), inputs.macro_name)
+                    ):
+                        files += 1
+                        templates.append(inputs.load(path))
                 except InputError as error:
-                    own.append(_Pass(loaded.document.name, linter.wanted(error.findings, loaded.document), False))
-                    continue
-                # These are read first: they tell which of the values that their parent passes are secret.
-                children = list(nested_templates(expanded, inputs.macro_name))
-                own.append(_Pass(loaded.document.name, list(linter.findings(expanded, inputs.macro_name))))
-                nested += _nested(expanded, children, linter, inputs.macro_name, region, doing)
-            except InputError as error:
-                findings += error.findings
-        findings += _once(own, nested)
-    return Checked(files, in_order(findings))
+                    findings += error.findings
+            declared = {name for loaded in templates for name in loaded.document.section("Parameters")}
+            if len(templates) < files:  # A file that could not be read may be the one that declares a name.
+                declared |= {given.name for given in inputs.parameters}
+            passes: list[_Pass] = []
+            try:
+                for number, loaded in enumerate(templates, 1):
+                    self.doing(f"Checking {loaded.document.name} ({number} of {len(templates)})")
+                    try:
+                        passes += self._passes(loaded, declared, findings)
+                    except InputError as error:
+                        findings += error.findings
+            finally:  # An error from AWS ends the run, and carries what was found until then.
+                findings += _once(passes)
+        return Checked(files, in_order(findings))
+
+    def _passes(self, loaded: Loaded, declared: set[str], findings: list[Finding]) -> Iterator[_Pass]:
+        """The reader's warnings, which depend on no value, go to `findings`."""
+        document, region = loaded.document, loaded.inputs.region or loaded.config.region
+        if region not in self._linters:
+            self._linters[region] = Linter(self.lint_config, self.fail_from, region)
+        linter = self._linters[region]
+        findings += linter.wanted(loaded.warnings, document)
+        try:
+            expanded = loaded.expand(also_declared=declared, trace=True)
+        except InputError as error:
+            yield _Pass(document.name, linter.wanted(error.findings, document), is_expanded=False)
+            return
+        tree = Tree(Subject(expanded, loaded.inputs.macro_name, region))
+        yield _Pass(document.name, list(linter.findings(tree.root)))
+        yield from self._nested_passes(tree, linter)
+
+    def _nested_passes(self, tree: Tree, linter: Linter) -> Iterator[_Pass]:
+        root = tree.root.document
+        for error in tree.errors:
+            yield _Pass(error.findings[0].file, linter.wanted(error.findings, root), is_expanded=False, is_nested=True)
+        documents, linted = {root.name: root}, set()
+        for subject in (stack.subject for name, stack in tree.stacks.items() if name):
+            document = documents[subject.document.name] = subject.document
+            identity = document.name, frozenset(subject.expanded.values.texts.items())
+            if identity not in linted:
+                linted.add(identity)
+                self.doing(f"Checking {document.name} as {subject.stack}")
+                found = (_in_stack(finding, subject.stack) for finding in linter.findings(subject))
+                yield _Pass(document.name, [*linter.wanted(document.warnings, document), *found], is_nested=True)
+        for finding in tree.findings():
+            yield _Pass(finding.file, linter.wanted([finding], documents.get(finding.file, root)), is_nested=True)
 
 
 def _may_have_loops(text: str, macro_name: str | None) -> bool:
     """Judged from the text, so that a broken template is checked and a file of another kind is never parsed."""
     loop = rf"""\b(?:(?:{"|".join(KEYWORDS)}|ExplodeMap)["']?\s*:|{re.escape(macro_name or MACRO_NAME)}\b)"""
-    return bool(re.search(r"""(?m)^ *["']?Resources["']?\s*:|"Resources"\s*:""", text)) and all(
-        re.search(pattern, text) for pattern in (loop, r"\w::\w")
-    )
-
-
-def _nested(
-    parent: Expanded,
-    children: list[Child | InputError],
-    linter: Linter,
-    macro_name: str | None,
-    region: str | None,
-    doing: Callable[[str], None],
-) -> Iterator[_Pass]:
-    stacks, linted = {"": Stack(Subject(parent, macro_name))}, set()
-    for child in children:
-        if isinstance(child, InputError):
-            yield _Pass(child.findings[0].file, linter.wanted(child.findings, parent.document), False)
-            continue
-        # cfn-lint and the rules would take the mark of an unknown value for the value.
-        texts = {name: None if text == NOT_YET else text for name, text in child.expanded.values.texts.items()}
-        expanded = replace(child.expanded, values=replace(child.expanded.values, texts=texts))
-        document = expanded.document
-        above, _, logical_id = child.name.rpartition("/")
-        # What an Fn::ForEach makes is not among its template's resources.
-        if (caller := stacks.get(above)) and (call := caller.subject.resources.get(logical_id)):
-            faults = list(nested_parameters(caller.subject, call, document))
-            yield _Pass(caller.subject.document.name, linter.wanted(faults, caller.subject.document))
-            passed = (passed_values(caller.subject, call) or {}).items()
-            symbols = {name: value for name, value in passed if isinstance(value, Symbol) and not value.optional}
-            subject = Subject(expanded, macro_name, child.name, symbols)
-            stacks[child.name] = Stack(
-                subject, caller.is_copy or bool(call.origin), caller.guards | guards_of(call.present)
-            )
-        else:
-            stacks[child.name] = Stack(Subject(expanded, macro_name, child.name))
-        if (identity := (document.name, frozenset(texts.items()))) not in linted:
-            linted.add(identity)
-            doing(f"Checking {document.name} as {child.name}")
-            found = (_in_stack(finding, child.name) for finding in linter.findings(expanded, macro_name))
-            yield _Pass(document.name, [*linter.wanted(document.warnings, document), *found])
-    if len(stacks) > 1:
-        documents = {stack.subject.document.name: stack.subject.document for stack in stacks.values()}
-        for finding in dict.fromkeys(values_across([*stacks.values()])):
-            yield _Pass(finding.file, linter.wanted([finding], documents[finding.file]))
+    resources = r"""(?m)^ *["']?Resources["']?\s*:|"Resources"\s*:"""
+    return all(re.search(pattern, text) for pattern in (resources, loop, r"\w::\w"))
 
 
 def _in_stack(finding: Finding, stack: str) -> Finding:
@@ -136,14 +124,15 @@ def _in_stack(finding: Finding, stack: str) -> Finding:
     return finding._replace(severity=severity, copy=", ".join(filter(None, (stack, finding.copy))))
 
 
-def _once(own: list[_Pass], nested: list[_Pass]) -> Iterator[Finding]:
+def _once(passes: list[_Pass]) -> Iterator[Finding]:
     """A rule speaks of a place in the first pass that has it. A file's parents may give values that it lacks."""
-    expanded_as_child = {realpath(each.file) for each in nested if each.is_expanded}
-    passes = [each for each in own if each.is_expanded or realpath(each.file) not in expanded_as_child] + nested
+    expanded_as_child = {realpath(each.file) for each in passes if each.is_nested and each.is_expanded}
     seen: set[object] = set()
-    for each in passes:
-        keys = [
-            (realpath(found.file), found.line, found.column, found.rule or found.severity) for found in each.findings
-        ]
-        yield from (found for found, key in zip(each.findings, keys, strict=True) if key not in seen)
-        seen.update(keys)
+    for each in sorted(passes, key=lambda each: each.is_nested):
+        if each.is_nested or each.is_expanded or realpath(each.file) not in expanded_as_child:
+            yield from (finding for finding in each.findings if _place_and_rule(finding) not in seen)
+            seen.update(map(_place_and_rule, each.findings))
+
+
+def _place_and_rule(finding: Finding) -> tuple[object, ...]:
+    return realpath(finding.file), finding.line, finding.column, finding.rule or finding.severity

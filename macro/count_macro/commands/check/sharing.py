@@ -48,19 +48,10 @@ def guards_of(present: Json) -> Guards:
     return frozenset() if present == TRUE else frozenset([(present, True)])
 
 
-def shared_names(subject: Subject, region: str) -> Iterator[Finding]:
-    return _clashes(subject, region, of_names=True)
-
-
 def shared_values(subject: Subject) -> Iterator[Finding]:
-    return _clashes(subject, None, of_names=False)
-
-
-def _clashes(subject: Subject, region: str | None, *, of_names: bool) -> Iterator[Finding]:
     """A copy may clash with one of its own loop, with one of another, or with a plain resource."""
-    for group in rivals(_claims(Stack(subject), region)) if subject.origins else ():
-        if group[0][1].exclusive.is_name == of_names:
-            yield from _clash(group)
+    for group in rivals(_claims(Stack(subject))) if subject.origins else ():
+        yield from _clash(group)
 
 
 def values_across(stacks: list[Stack]) -> Iterator[Finding]:
@@ -133,9 +124,11 @@ def _repeated_name(group: _Rivals) -> Iterator[Finding]:
             yield owner.stack.subject.finding("repeated-name", owner.place + claim.path, cause, fix)
 
 
-def _claims(stack: Stack, region: str | None = None) -> Iterator[tuple[_Owner, Claim]]:
+def _claims(stack: Stack) -> Iterator[tuple[_Owner, Claim]]:
     subject = stack.subject
-    read = partial(claims_of, region=region, resolve=subject.value, holds=subject.holds)
+    read = partial(
+        claims_of, region=subject.region, resolve=subject.value, holds=subject.holds, use_schemas=subject.use_schemas
+    )
     for resource in subject.resources.values():
         guards = stack.guards | guards_of(resource.present)
         for holder, surely_applies in _holders(subject, resource):

@@ -10,7 +10,7 @@ from ...analysis.aws_transforms import source_path
 from ...analysis.mentions import Mentions
 from ...core.diagnostics import Path
 from ...core.parameters import PSEUDO
-from ...core.templates import descend, section, strings, walk
+from ...core.templates import section, strings, walk
 from ...core.values import Json
 from ...documents.reader import read_template
 from ...engine.syntax.loops import loop_keywords, uses_variable
@@ -41,7 +41,7 @@ class SideEffects:
         """Whether one of our findings is on values that are equal, perhaps only because they come from a stand-in."""
         if finding.rule not in _SAMENESS or not self._rests_on_stand_in(finding.path):
             return False
-        node = self._document.locate(finding.path)[2].value
+        node = self._subject.written(finding.path)
         return uses_variable(node, self._subject.variables(finding.path))
 
     def explain(self, rule: str, path: Path, message: str) -> bool:
@@ -55,17 +55,17 @@ class SideEffects:
             origin = self._origins.get((kind, name))
             return name in self._used or self._mentions.may_name(kind, origin.loop if origin else name)
         if rule == _BAD_DEFAULT:  # A given value stands in its place, and is checked where it is given.
-            return name in self._subject.given
+            return self._subject.expanded.values.texts.get(name) is not None
         if rule == _UNUSED_VARIABLE:  # A computed name may use it in another copy.
-            return self._is_changed(path[:2]) and self._mentions.may_name("Parameters", quoted)
+            return self._subject.is_changed(path[:2]) and self._mentions.may_name("Parameters", quoted)
         if rule == _NEEDLESS_JOIN:  # Its path is that of the delimiter.
-            return self._is_changed(path[:-1])
+            return self._subject.is_changed(path[:-1])
         if rule == _CONSTANT_CONDITION:
-            return bool(self._document.section(kind).get(name) != self._made(path[:2]))
+            return bool(self._document.section(kind).get(name) != self._subject.made(path[:2]))
         if rule == _UNREACHABLE:
             return self._is_branch_of_the_macro(path)
         if rule == _NEEDS_PACKAGING:
-            return os.path.exists(self._beside_the_template(self._made(path)))
+            return os.path.exists(self._beside_the_template(self._subject.made(path)))
         if rule == _NEEDLESS_DEPENDENCY:
             # BatchSize adds some, and a loop's name stands for all its copies.
             written = self._written((kind, name, "DependsOn"))
@@ -73,7 +73,7 @@ class SideEffects:
         if rule == _FIXED_ZONE:
             return self._is_zone_from_elsewhere(path, quoted)
         if rule == _FIXED_ARN:
-            return self._is_changed(path) and not self._used.keys().isdisjoint(PSEUDO)
+            return self._subject.is_changed(path) and not self._used.keys().isdisjoint(PSEUDO)
         if _NESTED_OUTPUT.match(message):
             return any(f"'Outputs.{name}'" in message for name in self._looped_outputs)
         return False
@@ -84,31 +84,23 @@ class SideEffects:
 
     def _quotes_a_stand_in(self, path: Path, message: str) -> bool:
         """Whether it is about a value that the macro computed, in an entry that a stand-in shapes."""
-        if not self._stand_ins or not isinstance(made := self._made(path), str | int):
+        if not self._stand_ins or not isinstance(made := self._subject.made(path), str | int):
             return False
-        is_quoted = message.startswith((f"{made} ", f"'{made}' ")) and self._is_changed(path)
+        is_quoted = message.startswith((f"{made} ", f"'{made}' ")) and self._subject.is_changed(path)
         return is_quoted and self._rests_on_stand_in(source_path(self._expansion, path))
 
     def _rests_on_stand_in(self, place: Path) -> bool:
         """Whether the entry at this place of the source, or one that it is `Like`, may read a stand-in."""
-        entries = [self._document.locate(place[:2])[2].value] if self._stand_ins else []
+        entries = [self._subject.written(place[:2])] if self._stand_ins else []
         for entry in entries:  # It grows as it is read.
             models = (str(node) for path, node in walk(entry) if path[-1:] == ("Like",))
             entries += [model for model in map(self._document.section("Resources").get, models) if model not in entries]
         mentions = Mentions(entries)
         return any(mentions.may_name("Parameters", name) for name in self._stand_ins)
 
-    def _made(self, path: Path) -> Json:
-        """What the result has there. In what one of AWS's transforms adds later, it is what was written."""
-        node, missing = descend(self._expansion.template, path)
-        return self._written(path) if missing else node
-
     def _written(self, path: Path) -> Json:
-        """What the source has in the place that made it."""
-        return self._document.locate(source_path(self._expansion, path))[2].value
-
-    def _is_changed(self, path: Path) -> bool:
-        return bool(self._written(path) != self._made(path))
+        """What the source has in the place that made this one of the result."""
+        return self._subject.written(source_path(self._expansion, path))
 
     def _beside_the_template(self, relative: Json) -> str:
         return os.path.join(os.path.dirname(self._document.name) or ".", str(relative))
@@ -118,7 +110,7 @@ class SideEffects:
         tests = [(*path[: depth + 1], 0) for depth, step in enumerate(path) if step == "Fn::If"]
         if "Condition" in section(section(self._expansion.template, str(path[0])), str(path[1])):
             tests.append((*path[:2], "Condition"))
-        return any(self._is_changed(test) or self._made(test) in self._decided for test in tests)
+        return any(self._subject.is_changed(test) or self._subject.made(test) in self._decided for test in tests)
 
     @cached_property
     def _decided(self) -> list[str]:

@@ -2,110 +2,169 @@
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile
 
 from ...core.diagnostics import Path, shorten
+from ...core.parameters import is_list
 from ...core.placeholders import placeholders, tokenize
-from ...core.templates import walk
+from ...core.templates import FOREIGN_LOOP, walk
 from ...core.values import Json
-from ...engine.syntax.expressions import heads
-from ...engine.syntax.loops import DEFAULT_VARIABLE, uses_variable
+from ...engine.compiler.filters import FILTERS
+from ...engine.syntax.expressions import heads, parse_or_none
+from ...engine.syntax.loops import CYCLE, DEFAULT_VARIABLE, EXPANDED_SECTIONS, expressions_in
 from ...reporting.findings import Finding
 from .catalogue import RULES
-from .subject import Subject
+from .subject import Subject, meant
 
 # Shell operators (`${Zone:-a}`) and IAM's variables (`${aws:userid}`) do not match.
-_VARIABLE = re.compile(r"\s*(?P<name>[A-Za-z]\w*)(?:\.[\w-]+)*(?P<arithmetic>\s+[-+*/%]\s.*)?\s*")
-_ASSIGNED = re.compile(r"\b(?:for|read(?: -\w+)*)\s+(\w+)|\b(\w+)\s*:?=|\$(\w+)\s+in\b")
-_MISBRACED = re.compile(rf"\$\(?{DEFAULT_VARIABLE}\b\)?|(?<![$\w]\{{)(?<!\$)\{{{DEFAULT_VARIABLE}\}}")
-_DEFINING_KEYS = ("DefinitionSubstitutions", "Variables", "env")
+_VARIABLE = re.compile(r"\s*(?P<name>[A-Za-z]\w*)(?:\.[\w-]+|::[A-Z]\w+)*(?P<arithmetic>\s+[-+*/%]\s.*)?\s*")
+_BARE = re.compile(rf"(?P<name>{DEFAULT_VARIABLE}|\w+(?=[.:]))(?:\.[A-Z][\w.-]*|::[A-Z]\w+)?")
+_CALL = re.compile(r"\s*(?P<function>\w+)\(\s*(?P<argument>(?P<name>\w+)[\w.:-]*).*\)\s*")
+_ASSIGNED = re.compile(r"\b(?:for|read(?: -\w+)*)\s+(\w+)|\b(\w+)\s*:?=(?!=)|\$(\w+)\s+in\b")
+_CONTAINS = re.compile(r"(?<![\w.:])(\w+)\s*\|\s*contains\b(?!\s*'[^']*[,\"])")
+_DEFINING_KEYS = ("DefinitionSubstitutions", "Variables", "env", "parameters")
+_NAMING_KEYS = ("Ref", "Fn::GetAtt", "DependsOn", "Condition", "As", "Like")
+_FACTS_ELSEWHERE = {  # Terraform's and Jinja's.
+    "count.index": "::Index",
+    "each.key": "::Key",
+    "each.value": "",
+    "loop.index": "::Number",
+    "loop.index0": "::Index",
+}
+_USE = r"(?P<use>(?P<name>\w+)(?:\.[\w-]+|::\w+)*(?:\s*\|\s*\w+)*)"
+_OTHER_BRACES = re.compile(rf"(?:\{{\{{|<%=|[#%]\{{)\s*{_USE}\s*(?:\}}\}}?|%>)")
+_WRONG_BRACES = re.compile(
+    rf"(?:\$\(?|(?<![$\w]\{{)(?<!\$)\{{)(?P<use>{DEFAULT_VARIABLE}\b(?:\.[A-Z]\w*|::\w+)*)[)}}]?"
+)
+_NO_BRACES = re.compile(rf"(?<![\w$({{\[!]){DEFAULT_VARIABLE}(?:\.|::)[A-Z]\w*")
+
+
+def written_texts(tree: Json, place: Path) -> Iterator[tuple[Path, str]]:
+    """Every key and value that is text, with its path."""
+    for path, node in walk(tree, place):
+        yield from ((path, text) for text in (path[-1], node) if isinstance(text, str))
 
 
 def near_variables(subject: Subject) -> Iterator[Finding]:
-    """In the text of an `Fn::Sub`, cfn-lint refuses such a name."""
-    document = subject.document
-    declared = {*document.section("Parameters"), *document.section("Resources")}
-    foreign: dict[Path, set[str]] = {}
-    for path, node in _looped_nodes(subject):
-        for text in (path[-1], None if _is_sub(path) else node):
-            if isinstance(text, str) and ("$" in text or "{" in text):
-                for written, name, meant in _slips(subject, text, path):
-                    if path[:2] not in foreign:
-                        foreign[path[:2]] = _defined_names(document.locate(path[:2])[2].value)
-                    if name not in foreign[path[:2]] and name not in declared:
-                        cause = f"{shorten(written)} is left as text, since it names no variable of the loop."
-                        yield RULES["near-variable"].at(document, path, cause, f"Did you mean {shorten(meant)}?")
+    """In the text of an `Fn::Sub`, cfn-lint refuses a placeholder with an unknown name."""
+    for place, tree in _outermost_loops(subject):
+        foreign = defined_names(subject, place)
+        for path, text in written_texts(tree, place):
+            if text.endswith(CYCLE) or any(step in _NAMING_KEYS for step in path[-2:]):
+                continue
+            variables = [name for name in subject.variables(path) if name not in foreign]
+            slips = list(_outside_placeholders(text, variables, is_key=text == path[-1]))
+            if path[-1] != "Fn::Sub" and path[-2:] != ("Fn::Sub", 0):
+                slips += _in_placeholders(subject, text, path, foreign)
+            for written, fix in slips:
+                cause = f"{shorten(written)} is left as text, since the macro reads no variable in it."
+                yield RULES["near-variable"].at(subject.document, path, cause, fix)
 
 
-def uncomputed_expressions(subject: Subject) -> Iterator[Finding]:
-    """In plain text, the macro computes only what names a loop's variable."""
-    parameters = subject.document.section("Parameters").keys()
-    for path, node in _looped_nodes(subject):
-        is_option = "ForEach" in path[2:] or path[-1] == "Count"  # There, parameters are enough.
-        if isinstance(node, str) and not is_option and not _is_sub(path):
-            for text in (placeholder.text for placeholder in placeholders(tokenize(node))):
-                match = _VARIABLE.fullmatch(text)
-                if match and match["arithmetic"] and parameters >= set(heads(text)):
-                    cause = f"${{{shorten(text)}}} is left as text, since it names no variable of the loop."
-                    yield RULES["near-variable"].at(subject.document, path, cause, "To compute it, add !Sub.")
+def _outside_placeholders(text: str, variables: list[str], *, is_key: bool) -> Iterator[tuple[str, str]]:
+    """A variable in another tool's braces, or in none. Gives what is written, and the fix."""
+    bare = _BARE.fullmatch(text)
+    if bare and bare["name"] in variables and not is_key:
+        yield text, f"Did you mean !Ref {shorten(text)}?"
+        return
+    literal = " ".join(token for token in tokenize(text) if isinstance(token, str))
+    for match in _OTHER_BRACES.finditer(literal):
+        use = match["use"] if match["name"] in variables else _in_our_words(match["use"], variables)
+        if use:
+            yield match[0], _suggestion(use)
+    literal = _OTHER_BRACES.sub(" ", literal)
+    if DEFAULT_VARIABLE in variables:
+        if found := _WRONG_BRACES.search(literal):
+            yield found[0], _suggestion(found["use"])
+        elif found := _NO_BRACES.search(literal):
+            yield found[0], _suggestion(found[0])
 
 
-def _is_sub(path: Path) -> bool:
-    return path[-1] == "Fn::Sub" or path[-2:] == ("Fn::Sub", 0)
-
-
-def _slips(subject: Subject, text: str, path: Path) -> Iterator[tuple[str, str, str]]:
-    """What is written, the name in it, and what was probably meant."""
-    variables = subject.variables(path)
-    in_script = "UserData" in path or "\n" in text
+def _in_placeholders(subject: Subject, text: str, path: Path, foreign: set[str]) -> Iterator[tuple[str, str]]:
+    """Placeholders in plain text that the macro takes for someone else's. Gives what is written, and the fix."""
     for placeholder in placeholders(tokenize(text)):
-        match = _VARIABLE.fullmatch(placeholder.text)
-        if not match or (name := match["name"]) in variables:
-            continue
-        for variable in variables:
-            is_shell = (name.isupper() and not variable.isupper()) or (in_script and name[0].islower())
-            if not is_shell and _is_near(name.lower(), variable.lower()):
-                yield f"${{{placeholder.text}}}", name, f"${{{placeholder.text.replace(name, variable, 1)}}}"
-                break
-    if DEFAULT_VARIABLE in variables and (match := _MISBRACED.search(text)):
-        yield match[0], DEFAULT_VARIABLE, f"${{{DEFAULT_VARIABLE}}}"
+        names = heads(placeholder.text)
+        if names and names[0] not in foreign and names[0] not in subject.variables(path):
+            in_script = "UserData" in path or "\n" in text
+            if fix := _fix(subject, placeholder.text, path, in_script):
+                yield f"${{{placeholder.text}}}", fix
 
 
-def _is_near(word: str, other: str) -> bool:
-    """Whether one slip of the hand makes one of the other. Among short words, only a swap counts."""
-    start = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(word, other, strict=False))))
-    left, right = word[start:], other[start:]
-    is_swap = left == right[1::-1] + right[2:]
-    return is_swap or (len(other) > 3 and (left[1:] == right[1:] or left[1:] == right or left == right[1:]))
+def _fix(subject: Subject, text: str, path: Path, in_script: bool) -> str | None:
+    """None if the placeholder is the macro's after all, or does not look as if it was meant to be."""
+    variables, parameters = subject.variables(path), subject.document.section("Parameters")
+    if use := _in_our_words(text.strip(), variables):
+        return _suggestion(use)
+    call = _CALL.fullmatch(text)
+    if call and call["function"] not in subject.declared and call["name"] in variables:
+        return _suggestion(f"{call['argument']} | {call['function'] if call['function'] in FILTERS else 'FILTER'}")
+    name, expression = heads(text)[0], parse_or_none(text)
+    filters = [call.filter for call in expression.calls] if expression else []
+    if any(each in FILTERS for each in filters) and name not in parameters:
+        near = meant(name, [*variables, *parameters])
+        return _suggestion(text.replace(name, near, 1)) if near else f"In scope: {shorten(', '.join(variables))}."
+    match = _VARIABLE.fullmatch(text)
+    if not match or not set(variables).isdisjoint(heads(text)):
+        return None
+    if match["arithmetic"] and parameters.keys() >= set(heads(text)):
+        is_option = "ForEach" in path[2:] or path[-1] == "Count"  # There, parameters are enough.
+        return None if is_option else "To compute it, add !Sub."
+    near = None if name in subject.declared else meant(name, variables)
+    is_shell = near and ((name.isupper() and not near.isupper()) or (in_script and name[0].islower()))
+    return _suggestion(text.replace(name, near, 1)) if near and not is_shell else None
 
 
-def _defined_names(entry: Json) -> set[str]:
-    """The names that an entry's scripts assign, or that it defines for another tool to fill in."""
+def _in_our_words(use: str, variables: list[str]) -> str | None:
+    """The expression for what another tool writes as `use`."""
+    if not variables:
+        return None
+    if use.startswith("each.value."):
+        return variables[0] + use.removeprefix("each.value")
+    return variables[0] + _FACTS_ELSEWHERE[use] if use in _FACTS_ELSEWHERE else None
+
+
+def _suggestion(expression: str) -> str:
+    return f"Did you mean ${{{shorten(expression)}}}?"
+
+
+def defined_names(subject: Subject, place: Path) -> set[str]:
+    """The names that the scripts of the entry at this place assign, or that it defines for another tool to fill in."""
     names = set()
-    for path, node in walk(entry):
+    for path, node in walk(subject.written(place[:2]), place[:2]):
         if isinstance(node, str):
             names |= {name for groups in _ASSIGNED.findall(node) for name in groups}
-        if len(path) > 1 and path[-2] in _DEFINING_KEYS:
-            names.add(str(path[-1]))
-        if path and str(path[-1]).startswith("projection."):  # Athena's partitions, as in projection.region.type.
-            names.add(str(path[-1]).split(".")[1])
+        match path:
+            case [*_, str(key), name] if key in _DEFINING_KEYS:
+                names.add(str(name))
+            case [*_, "Fn::Sub", 1, str(name)]:
+                names.add(name)
+            case [*_, str(key)] if key.startswith("projection."):  # Athena's partitions, as in projection.region.type.
+                names.add(key.split(".")[1])
+            case [*_, str(key), 0] if key.startswith(FOREIGN_LOOP):
+                names.add(str(node))
     return names
 
 
-def bare_parameters(subject: Subject) -> Iterator[Finding]:
-    """The macro refuses this only where it can tell that no item has the name as its text."""
-    parameters = subject.document.section("Parameters")
-    for path, node in _looped_nodes(subject):
-        if path[-1] in ("Fn::Equals", "Fn::Contains") and isinstance(node, list) and len(node) == 2:
-            for index, (name, other) in enumerate((node, node[::-1])):
-                is_bare = isinstance(name, str) and name in parameters
-                if is_bare and uses_variable(other, subject.variables(path)):
-                    cause = f"This compares a loop's variable with the word {shorten(name)}, not with the parameter."
-                    fix = f"For the parameter's value, write !Ref {shorten(name)}."
-                    yield RULES["bare-parameter"].at(subject.document, (*path, index), cause, fix)
+def texts_as_lists(subject: Subject) -> Iterator[Finding]:
+    """On text, `contains` finds any part: `preprod,dev` contains `prod`."""
+    document, parameters = subject.document, subject.document.section("Parameters")
+    for part in EXPANDED_SECTIONS if subject.expansion.values_used else ():
+        for path, text in written_texts(document.tree.get(part), (part,)):
+            expressions = [text] if path[-1] == "Ref" else expressions_in(text)
+            for name in (name for expression in expressions for name in _CONTAINS.findall(expression)):
+                value = subject.known.get(name)
+                if name not in parameters or is_list(parameters[name]) or not isinstance(value, str):
+                    continue
+                if value.lstrip().startswith(("[", "{")):
+                    holds, fix = "JSON", f"Write {name} | json | contains."
+                elif "," in value:
+                    holds, fix = "a list", f"Give {name} the type CommaDelimitedList."
+                else:
+                    continue
+                cause = f"{name} holds {holds} as text, in which contains also finds a part of an item."
+                yield RULES["text-as-list"].at(document, path, cause, fix)
 
 
-def _looped_nodes(subject: Subject) -> Iterator[tuple[Path, Json]]:
+def _outermost_loops(subject: Subject) -> Iterator[tuple[Path, Json]]:
     for place in subject.loops:
         if not any(place[:end] in subject.loops for end in range(len(place))):
-            yield from walk(subject.document.locate(place)[2].value, place)
+            yield place, subject.written(place)

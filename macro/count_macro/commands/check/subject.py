@@ -1,14 +1,17 @@
 """A template as the rules look at it: the loops in its source, and the resources that they make."""
 
-from collections.abc import Mapping
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property, reduce
 from typing import NamedTuple
 
+from ...analysis.aws_transforms import source_path
 from ...analysis.resolver import FALSE, TRUE, Resolver
 from ...analysis.symbols import Symbol, reference
-from ...core.diagnostics import ExpansionError, Fault, Path, shorten
-from ...core.templates import section
+from ...core.diagnostics import ExpansionError, Fault, Path, nearest, shorten
+from ...core.templates import descend, section, transform_names, walk
 from ...core.values import Json
 from ...engine.expansion import Expansion, Origin, apply_macros, macro_names
 from ...engine.syntax.loops import COUNT, DEFAULT_VARIABLE, EXPLODE, KEYWORDS, long_form, written_levels, written_loops
@@ -16,6 +19,7 @@ from ...inputs.loader import Expanded
 from ...reporting.findings import Finding
 from .catalogue import RULES
 
+MOST_TRIALS = 50  # For one question to the macro.
 LAUNCH_TEMPLATE = "AWS::EC2::LaunchTemplate"
 _LAUNCH_PLACES = (("LaunchTemplate",), ("MixedInstancesPolicy", "LaunchTemplate", "LaunchTemplateSpecification"))
 
@@ -57,22 +61,31 @@ class Launch(NamedTuple):
 
 
 class Subject:
-    """Takes a traced expansion. Nothing here calls AWS.
+    """One traced expansion, with what the rules need to know of its source and its result. Nothing here calls AWS.
 
-    A nested stack has a name in `stack`, which keeps its resources and unknowns apart from those of other stacks, and
-    its parent's `symbols` for the parameters whose text is not known.
+    `region` picks cfn-lint's schemas, which are slow to import and so can be done without. A nested stack has a name in
+    `stack`, which keeps its resources and unknowns apart from those of other stacks, and its parent's `symbols` for the
+    parameters whose text is not known.
     """
 
     def __init__(
-        self, expanded: Expanded, macro_name: str | None, stack: str = "", symbols: Mapping[str, Symbol] = {}
+        self,
+        expanded: Expanded,
+        macro_name: str | None,
+        region: str | None = None,
+        *,
+        use_schemas: bool = True,
+        stack: str = "",
+        symbols: Mapping[str, Symbol] = {},
     ) -> None:
-        self.document, self.expansion = expanded.document, expanded.expansion
-        self.macro_name = macro_name
+        self.expanded, self.document, self.expansion = expanded, expanded.document, expanded.expansion
+        self.macro_name, self.region, self.use_schemas, self.stack = macro_name, region, use_schemas, stack
         self.macros = macro_names(self.document.tree, macro_name)
         self.has_only_samples = {*self.macros} <= {COUNT, EXPLODE}
+        self.uses_macro = self.macros[0] in transform_names(self.document.tree) or self.expansion.loops > 0
+        self.declared = {*self.document.section("Parameters"), *self.document.section("Resources")}
         self.origins = self.expansion.origins
         self.known = expanded.values.offline() | self.expansion.values_used
-        self.given = {name for name, text in expanded.values.texts.items() if text is not None}
         self.prefix = f"{stack}/" if stack else ""
         self.resolver = Resolver(
             self.expansion.template,
@@ -81,6 +94,25 @@ class Subject:
             stack=stack,
             refer=lambda name, attribute="": reference(self.prefix + name, attribute),
         )
+
+    def nested(self, expanded: Expanded, stack: str, symbols: Mapping[str, Symbol]) -> "Subject":
+        """The subject for one of the stacks below this root."""
+        return Subject(
+            expanded, self.macro_name, self.region, use_schemas=self.use_schemas, stack=stack, symbols=symbols
+        )
+
+    def written(self, place: Path) -> Json:
+        """The node at this place of the source, or the last one on the way there."""
+        return descend(self.document.tree, place)[0]
+
+    def made(self, path: Path) -> Json:
+        """The node at this place of the result. In what one of AWS's transforms adds later, it is what was written."""
+        node, missing = descend(self.expansion.template, path)
+        return self.written(source_path(self.expansion, path)) if missing else node
+
+    def is_changed(self, path: Path) -> bool:
+        """Whether the macro had a hand in what stands at this place of the result."""
+        return bool(self.written(source_path(self.expansion, path)) != self.made(path))
 
     def finding(self, rule: str, path: Path, cause: str, fix: str) -> Finding:
         """A finding at the source of a place in the result."""
@@ -105,6 +137,27 @@ class Subject:
             for name, body in section(self.expansion.template, "Resources").items()
             if isinstance(body, dict) and (present := self.holds(body.get("Condition"))) != FALSE
         }
+
+    def in_effect(self, node: Json, path: Path) -> Iterator[tuple[Path, Json]]:
+        """Like `walk`, without the branches of `Fn::If` that are not taken."""
+        yield path, node
+        match node:
+            case {"Fn::If": [condition, then, otherwise]}:
+                outcome = self.holds(condition)
+                if outcome != FALSE:
+                    yield from self.in_effect(then, (*path, "Fn::If", 1))
+                if outcome != TRUE:
+                    yield from self.in_effect(otherwise, (*path, "Fn::If", 2))
+            case dict() | list():
+                for step, child in node.items() if isinstance(node, dict) else enumerate(node):
+                    yield from self.in_effect(child, (*path, step))
+
+    def nodes_in_effect(self) -> Iterator[tuple[Path, Json]]:
+        """Those of the resources and outputs that may be created."""
+        for part in ("Resources", "Outputs"):
+            for name, entry in section(self.expansion.template, part).items():
+                if isinstance(entry, dict) and self.holds(entry.get("Condition")) != FALSE:
+                    yield from self.in_effect(entry, (part, name))
 
     def target(self, value: Json) -> Resource | None:
         """The resource of this stack that a resolved value is the ID or an attribute of."""
@@ -160,6 +213,24 @@ class Subject:
     def variables(self, path: Path) -> list[str]:
         return [name for level in self.in_scope(path) for name in (*level.variables, *level.lets)]
 
+    def readers(self, place: Path) -> list[Json]:
+        """The entries that may read the data at this place: the loops over it, and those that are `Like` them."""
+        readers = [place[:2]]
+        for part, name in readers:  # It grows as it is read.
+            named_by = self._named_by.get((part == "Resources", str(name)), [])
+            readers += [entry for entry in named_by if entry not in readers]
+        return [self.written(entry) for entry in readers if entry[0] != "Mappings"]
+
+    @cached_property
+    def _named_by(self) -> dict[tuple[bool, str], list[Path]]:
+        """By whether a word follows `Like`, and the word: the entries whose loops have it in their options."""
+        entries = defaultdict(list)
+        for keyword, options in self.loops.values():
+            for path, node in walk(options, keyword):
+                for word in re.findall(r"\w+", node) if isinstance(node, str) else ():
+                    entries[path[-1] == "Like", word].append(keyword[:2])
+        return entries
+
     def trial(self, source: Json, values: dict[str, Json]) -> Expansion | None:
         """The expansion of an edited source, or None if it has a fault."""
         with suppress(ExpansionError):
@@ -182,3 +253,8 @@ class Subject:
 
 def listed(names: list[str]) -> str:
     return shorten(", ".join(names), 120)
+
+
+def meant(word: str, choices: Iterable[str]) -> str | None:
+    """The choice that the word is a slip of the hand for. It is stricter than the "did you mean" of an error."""
+    return nearest(word, (choice for choice in choices if abs(len(choice) - len(word)) <= 2), 0.75)

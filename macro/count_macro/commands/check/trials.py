@@ -12,9 +12,8 @@ from ...core.values import Json, is_record, scalar_text
 from ...engine.syntax.loops import loop_keywords
 from ...reporting.findings import Finding
 from .catalogue import RULES
-from .subject import Subject, listed
+from .subject import MOST_TRIALS, Subject, listed
 
-_MOST_TRIALS = 50
 _NOT_OF_ITEMS = ("Where", "Keep", "LogicalId", "BatchSize")
 
 
@@ -28,7 +27,7 @@ def outer_pairings(subject: Subject) -> Iterator[Finding]:
         for name in dict.fromkeys(name.partition(".")[0] for name in names if isinstance(name, str)):
             levels, own = subject.in_scope(path), subject.levels(("Resources", name))
             inner = next((level for level in reversed(levels[1:]) if level.options.get("Like") == name), None)
-            if not inner or len(own) != 1 or inner.variables == own[0].variables or trials >= _MOST_TRIALS:
+            if not inner or len(own) != 1 or inner.variables == own[0].variables or trials >= MOST_TRIALS:
                 continue
             trials += 1
             selected = f"{name}({inner.variables[0]}::Key)"
@@ -94,7 +93,7 @@ def _possible_keys(subject: Subject, place: Path) -> set[tuple[str, ...]] | None
         return None
     declared = subject.document.section("Parameters")
     choices = {name: _allowed(declared.get(name)) for name in first.values_used}
-    if not 0 < prod(map(len, choices.values())) <= _MOST_TRIALS:
+    if not 0 < prod(map(len, choices.values())) <= MOST_TRIALS:
         return None
     keys = set()
     for values in product(*choices.values()):

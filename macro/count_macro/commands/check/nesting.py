@@ -1,0 +1,140 @@
+"""Follows a template's nested stacks, and finds the faults that lie between the stacks of that tree."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from ...analysis.nested import MOST_RESOURCES, NOT_YET, Child, TooManyResources, nested_templates
+from ...analysis.resolver import FALSE, TRUE
+from ...analysis.symbols import Symbol
+from ...core.diagnostics import nearest, shorten
+from ...core.templates import names_used, section
+from ...core.values import Json
+from ...inputs.constraints import violation
+from ...reporting.findings import Finding, InputError
+from .catalogue import RULES
+from .limits import NEAR
+from .sharing import Stack, guards_of, values_across
+from .subject import Resource, Subject, listed
+
+
+class Call(NamedTuple):
+    """A nested stack's resource in its parent, and the template that it deploys."""
+
+    parent: Subject
+    resource: Resource
+    child: Subject
+
+
+class Tree:
+    """A template and its local nested templates, each expanded with the parameters that its stack passes.
+
+    `errors` are the faults in the templates that could not be expanded. Make the tree before any finding on its root:
+    the children tell which of the values that the root passes are secret.
+    """
+
+    def __init__(self, root: Subject) -> None:
+        self.root = root
+        self.stacks = {"": Stack(root)}
+        self.calls: list[Call] = []
+        self.errors: list[InputError] = []
+        try:
+            children = list(nested_templates(root.expanded, root.macro_name))
+        except TooManyResources as error:
+            self.errors.append(InputError(*(finding._replace(rule="over-limit") for finding in error.findings)))
+            return
+        for child in children:
+            if isinstance(child, InputError):
+                self.errors.append(child)
+            else:
+                self._add(child)
+
+    def findings(self) -> Iterator[Finding]:
+        for call in self.calls:
+            yield from _parameters(call)
+        yield from self._missing_outputs()
+        yield from self._size()
+        if len(self.stacks) > 1:
+            yield from dict.fromkeys(values_across(list(self.stacks.values())))
+
+    def _add(self, child: Child) -> None:
+        # cfn-lint and the rules would take the mark of an unknown value for the value.
+        texts = {name: None if text == NOT_YET else text for name, text in child.expanded.values.texts.items()}
+        expanded = replace(child.expanded, values=replace(child.expanded.values, texts=texts))
+        above, _, logical_id = child.name.rpartition("/")
+        parent = self.stacks[above]
+        resource = parent.subject.resources.get(logical_id)
+        if resource is None:  # An Fn::ForEach makes it.
+            self.stacks[child.name] = Stack(self.root.nested(expanded, child.name, {}))
+            return
+        passed = _passed_values(parent.subject, resource) or {}
+        symbols = {name: value for name, value in passed.items() if isinstance(value, Symbol) and not value.optional}
+        subject = self.root.nested(expanded, child.name, symbols)
+        is_copy = parent.is_copy or resource.origin is not None
+        self.stacks[child.name] = Stack(subject, is_copy, parent.guards | guards_of(resource.present))
+        self.calls.append(Call(parent.subject, resource, subject))
+
+    def _missing_outputs(self) -> Iterator[Finding]:
+        """cfn-lint knows the outputs of a template without loops."""
+        looped = [call for call in self.calls if any(place[0] == "Outputs" for place in call.child.loops)]
+        for parent in dict.fromkeys(call.parent for call in looped):
+            children = {call.resource.name: call.child for call in looped if call.parent is parent}
+            for path, node in parent.nodes_in_effect():
+                for used in names_used(node):
+                    name, _, output = used.partition(".Outputs.")
+                    if output and name in children and (made := _other_outputs(children[name], output)) is not None:
+                        cause = f"{children[name].document.name} makes no output {shorten(output)} for {name}."
+                        yield parent.finding("missing-output", path, cause, f"It makes: {listed(made) or 'none'}.")
+
+    def _size(self) -> Iterator[Finding]:
+        stacks = self.stacks.values()
+        count = sum(len(stack.subject.resources) for stack in stacks)
+        if count >= NEAR * MOST_RESOURCES and self.calls and any(stack.subject.origins for stack in stacks):
+            cause = f"With its nested stacks this has {count:,} of the {MOST_RESOURCES:,} resources that AWS takes."
+            fix = "Deploy some as stacks of their own now: moving a nested stack later deletes its resources."
+            yield self.root.finding("near-limit", self.calls[0].resource.path, cause, fix)
+
+
+def findings_in_root(root: Subject) -> Iterator[Finding]:
+    """What the tree shows to be wrong in the root's own file, for the commands that report on one file."""
+    tree = Tree(root)
+    too_large = [finding for error in tree.errors for finding in error.findings if finding.rule == "over-limit"]
+    # The limit may be passed in a nested template, where an editor would not show it.
+    yield from (RULES["over-limit"].at(root.document, ("Resources",), each.cause, each.fix) for each in too_large)
+    yield from (finding for finding in tree.findings() if finding.file == root.document.name)
+
+
+def _other_outputs(child: Subject, wanted: str) -> list[str] | None:
+    """The outputs that the child makes, if the wanted one is surely not among them."""
+    outputs = section(child.expansion.template, "Outputs")
+    made = [name for name in outputs if child.holds(section(outputs, name).get("Condition")) != FALSE]
+    may_be_made = wanted in made or "${" in wanted or any(name.startswith("Fn::") for name in outputs)
+    return None if may_be_made else made
+
+
+def _passed_values(parent: Subject, stack: Resource) -> dict[str, Json] | None:
+    """None if not even the names of a nested stack's parameters are known."""
+    passed = parent.value(stack.properties.get("Parameters")) or {}
+    return passed if isinstance(passed, dict) and "Fn::Transform" not in stack.properties else None
+
+
+def _parameters(call: Call) -> Iterator[Finding]:
+    """A value that may be `AWS::NoValue` is neither one too many nor missing."""
+    parent, stack, child = call.parent, call.resource, call.child.document
+    passed = _passed_values(parent, stack)
+    if stack.present != TRUE or passed is None:
+        return
+    declared, place = child.section("Parameters"), (*stack.path, "Properties", "Parameters")
+    for name, value in passed.items():
+        if name not in declared and not (isinstance(value, Symbol) and value.optional):
+            near = nearest(name, declared)
+            cause = f"{child.name} has no parameter {shorten(name)}."
+            fix = f"Did you mean {shorten(near)}?" if near else "Declare it there, or remove it here."
+            yield parent.finding("nested-parameter", (*place, name), cause, fix)
+        elif isinstance(value, str) and "{{" not in value and (fault := violation(name, declared[name], value)):
+            cause = f"{fault[0].removesuffix('.')}, which {stack.name} passes to {child.name}."
+            yield parent.finding("nested-parameter", (*place, name), cause, fault[1])
+    missing = [name for name in declared if name not in passed and "Default" not in section(declared, name)]
+    if missing:
+        cause = f"{child.name} gets no value for {listed(missing)}."
+        yield parent.finding("nested-parameter", place, cause, "Pass it here, or give it a Default there.")
