@@ -11,6 +11,7 @@ from ..core.templates import listed_transforms, rewrite, transform_names
 from ..core.values import Json
 from .run import Run
 from .syntax.loops import COUNT, EXPLODE, MACRO_NAME
+from .syntax.sam import SAM_TRANSFORM, wrong_order
 
 
 class Origin(NamedTuple):
@@ -77,6 +78,7 @@ def apply_macros(
     if not isinstance(template, dict):
         raise ExpansionError([Diagnostic((), "It is not a mapping.", "Start it with sections such as Resources.")])
     expansion, names = Expansion(template), macro_names(template, macro_name)
+    _check_order(template, names)
     run = partial(Run, values=values, limits=limits, trace=trace, how_to_give=how_to_give)
     first = run(template, macro_name=names[0])
     snippet_names = possible_names(macro_name)
@@ -96,6 +98,17 @@ def apply_macros(
         template = expansion.add(first if is_first else run(template, macro_name=name))
     expansion.template = _without(template, "Transform", names) if isinstance(template, dict) else template
     return expansion
+
+
+def _check_order(template: Json, names: list[str]) -> None:
+    listed = transform_names(template)
+    if SAM_TRANSFORM not in listed:
+        return
+    before_sam = listed[: listed.index(SAM_TRANSFORM)]
+    for name in names:
+        if name in listed and name not in (*before_sam, COUNT, EXPLODE):
+            fault = wrong_order(f"It lists {SAM_TRANSFORM} before {name}.", name)
+            raise ExpansionError([Diagnostic(("Transform",), fault.cause, fault.fix)])
 
 
 def possible_names(macro_name: str | None) -> list[str]:

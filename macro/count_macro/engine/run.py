@@ -4,7 +4,7 @@ from collections.abc import Callable, Container, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property, partial
 
-from ..core.diagnostics import ExpansionError, Fault, Overrun, Report, Unknown, show
+from ..core.diagnostics import ExpansionError, Fault, Overrun, Report, Unknown, shorten, show
 from ..core.evaluator import Evaluator
 from ..core.lazy import Lazy
 from ..core.limits import Budget, Limits, too_deep
@@ -22,6 +22,7 @@ from .sample_macros import SampleLoop
 from .scope import Copy, Render
 from .source_map import Trace
 from .syntax.loops import COUNT, EXPLODE, loop_keywords, models, sample_keyword, written_loops
+from .syntax.sam import made_by_sam, wrong_order
 
 
 class Run:
@@ -63,6 +64,7 @@ class Run:
     def expand(self) -> Json:
         """Raises `ExpansionError` with every fault that was found."""
         try:
+            self._check_order()
             self._plan()
             result = self._expand_snippet() if self.fragment.is_snippet else self._expand_template()
             self.report.close()
@@ -136,6 +138,18 @@ class Run:
             self.report.add(fault, path)
         except RecursionError:
             self.report.add(too_deep(self.limits.depth), path)
+
+    def _check_order(self) -> None:
+        """CloudFormation does not send `Transform`, so the wrong order shows only in what SAM has made."""
+        entries = self.resources.entries
+        if self.fragment.is_snippet or not self._is_native or any(map(is_sam, entries.values())):
+            return
+        for name, entry in entries.items():
+            if made_by_sam(entry):
+                cause = f"SAM ran before the macro, as the createdBy tag on {shorten(str(name))} shows."
+                also = " If you wrote that tag yourself, remove it."
+                self.report.add(wrong_order(cause, shorten(self._macro_name), also), ("Transform",))
+                self.report.close()
 
     def _plan(self) -> None:
         for section in filter(lambda section: section.entries, self.sections.values()):
