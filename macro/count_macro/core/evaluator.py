@@ -2,18 +2,18 @@
 
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from itertools import islice
 from typing import Protocol
 
-from .diagnostics import Fault, Unknown, shorten, show, show_all, unquoted
+from .diagnostics import Fault, Path, Unknown, shorten, show, show_all, unquoted
 from .json_text import refuse_cut_json
 from .lazy import Lazy, Trail
 from .limits import DEFAULT_LIMITS, Budget, Cost, too_deep
 from .parameters import Parameters, is_list
 from .placeholders import read_sub
-from .templates import walk
+from .templates import rewrite, walk
 from .values import (
     CONTAINERS,
     NO_VALUE,
@@ -33,6 +33,7 @@ from .values import (
 )
 
 _LIST_FUNCTIONS = ("Fn::Split", "Fn::GetAZs", "Fn::Cidr")
+_FULL_LENGTH = "Fn::Length, with blanks"
 _USE_PARAMETER = "Use a parameter, a mapping or a literal value here."
 _INSTEAD = {
     "Fn::GetAZs": (
@@ -100,8 +101,13 @@ class Evaluator:
         if value in ("true", "false"):
             return value == "true"
         if known_text(value) not in self._conditions:
-            self._conditions[value] = Lazy(value, lambda: self.holds(self._definitions.condition(value)), self.trail)
+            self._conditions[value] = Lazy(value, partial(self._named_condition, value), self.trail)
         return self._conditions[value].get()
+
+    def _named_condition(self, name: str) -> bool:
+        """CloudFormation decides the template's conditions too, and it counts the blanks at the end of a list."""
+        body = self._definitions.condition(name)
+        return self.holds(rewrite(body, _counting_blanks))
 
     def decide(self, node: Json) -> bool | None:
         """Whether a condition holds, or None if that is not known now."""
@@ -265,6 +271,9 @@ class Evaluator:
         self._budget.work(Cost.ITEM * len(items))
         return len(without_trailing_blanks(items))
 
+    def _full_length(self, source: Json) -> int:
+        return len(self._list(source, "Fn::Length"))
+
     def _cidr(self, argument: Json) -> Json:
         block, count, bits = _arguments("Fn::Cidr", argument, (3,), "[block, count, host bits]")
         wanted = self.text(block), self.whole(count, "The count"), self.whole(bits, "The host bits")
@@ -307,6 +316,7 @@ _FUNCTIONS: dict[str, Callable[[Evaluator, Json], Json]] = {
     "Fn::Join": Evaluator._join,
     "Fn::Sub": Evaluator._sub,
     "Fn::Length": Evaluator.length,
+    _FULL_LENGTH: Evaluator._full_length,
     "Fn::Cidr": Evaluator._cidr,
     "Fn::Equals": Evaluator._equals,
     "Fn::Contains": Evaluator._contains,
@@ -314,6 +324,10 @@ _FUNCTIONS: dict[str, Callable[[Evaluator, Json], Json]] = {
     "Fn::And": lambda evaluator, operands: not evaluator._any_is(False, operands),
     "Fn::Or": lambda evaluator, operands: evaluator._any_is(True, operands),
 }
+
+
+def _counting_blanks(_: Path, node: Json) -> Json:
+    return {_FULL_LENGTH: node["Fn::Length"]} if function_name(node) == "Fn::Length" else node
 
 
 def _arguments(function: str, argument: Json, counts: Collection[int], shape: str) -> list[Json]:

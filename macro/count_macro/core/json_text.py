@@ -7,7 +7,8 @@ from typing import NoReturn
 
 from .diagnostics import Fault, show
 from .limits import Budget, Cost, admit, too_deep
-from .values import CONTAINERS, MOST_DIGITS, Json, Pieces, byte_length
+from .templates import children_of, walk
+from .values import CONTAINERS, MOST_DIGITS, Json, Pieces, Spelled, byte_length
 
 # A quoted first item, or brackets that commas would cut apart: `[a, b]`, but not `[::1],[::2]`.
 _LIST_LIKE = re.compile(r"""\[\s*["'].*\]|\{\s*["'].*\}|\[[^\[\]]*,[^\[\]]*\]|\{[^{}:]*:[^{},]*,[^{}]*\}""", re.DOTALL)
@@ -20,6 +21,14 @@ def read_json(text: str, budget: Budget) -> Json:
     except Fault as fault:
         fault.is_about_value = True
         raise
+
+
+def forget_spellings(tree: Json) -> None:
+    """Turns each `Spelled` of a finished result into a float. It works in place: only the macro's own parts hold one."""
+    for _, node in walk(tree):
+        for step, child in children_of(node):
+            if isinstance(child, Spelled):
+                node[step] = float(child)
 
 
 def refuse_json(text: str) -> None:
@@ -81,7 +90,9 @@ def _whole(text: str) -> int:
 
 
 def _fraction(text: str) -> float:
-    return float(text) if math.isfinite(float(text)) else _refuse_number(text)
+    number = Spelled(text)
+    number.spelling = text
+    return number if math.isfinite(number) else _refuse_number(text)
 
 
 def _refuse_number(_: str) -> NoReturn:

@@ -9,6 +9,10 @@ from .values import Json
 
 T = TypeVar("T")
 _BRACE = re.compile(r"\$\{|\}")
+# The two sides of a `}` that stands in an expression's quoted text, as in `${Each | replace '}' ''}`.
+_BEFORE_QUOTED_BRACE = re.compile(r"(?=[^']*(?:\||[=!]=| if ))(?:[^'\n]*'[^'\n]*')*[^'\n]*[ (=]'[^'\n]*")
+_AFTER_QUOTED_BRACE = re.compile(r"[^'\n]*'(?:[^'{}\n]|'[^'\n]*'|\$\{[^{}]*\})*\}")
+_REACH = 300
 
 
 class Placeholder(NamedTuple):
@@ -34,7 +38,7 @@ def tokenize(text: str, most_depth: int = DEFAULT_LIMITS.depth) -> list[Token]:
     for brace in _BRACE.finditer(text):
         if brace[0] != "}":
             opened.append(brace.start())
-        elif opened:
+        elif opened and not _is_quoted(text, opened[-1] + 2, brace.start()):
             start, first = opened.pop(), len(closed)
             while first and closed[first - 1][0] > start:
                 first -= 1
@@ -45,6 +49,14 @@ def tokenize(text: str, most_depth: int = DEFAULT_LIMITS.depth) -> list[Token]:
             placeholder = Placeholder(text[start + 2 : brace.start()], _between(text, start + 2, brace.start(), inner))
             closed[first:] = [(start, brace.end(), placeholder, height)]
     return _between(text, 0, len(text), closed)
+
+
+def _is_quoted(text: str, start: int, brace: int) -> bool:
+    """Whether the `}` at `brace` is quoted text of the placeholder whose own text begins at `start`."""
+    if brace - start > _REACH or text.find("'", start, brace) < 0:
+        return False
+    is_open = _BEFORE_QUOTED_BRACE.fullmatch(text, start, brace)
+    return bool(is_open and _AFTER_QUOTED_BRACE.match(text, brace, brace + _REACH))
 
 
 def placeholders(tokens: list[Token]) -> Iterator[Placeholder]:

@@ -42,13 +42,13 @@ def walk(node: Json, path: Path = (), *, into: Callable[[Json], bool] = lambda _
         path, node = pending.pop()
         yield path, node
         if isinstance(node, CONTAINERS) and into(node):
-            pending += reversed([((*path, step), child) for step, child in _children(node)])
+            pending += reversed([((*path, step), child) for step, child in children_of(node)])
 
 
 def rewrite(node: Json, change: Callable[[Path, Json], Json], path: Path = ()) -> Json:
     """The tree with every node put through `change`, children first. What stays the same is shared, not copied."""
     if isinstance(node, CONTAINERS):
-        children = {step: rewrite(child, change, (*path, step)) for step, child in _children(node)}
+        children = {step: rewrite(child, change, (*path, step)) for step, child in children_of(node)}
         if any(child is not node[step] for step, child in children.items()):
             node = children if isinstance(node, dict) else list(children.values())
     return change(path, node)
@@ -86,5 +86,8 @@ def names_used(node: Json) -> list[str]:
     return [".".join(written)] if written else []
 
 
-def _children(node: Json) -> Iterator[tuple[Any, Json]]:
-    return iter(node.items()) if isinstance(node, dict) else enumerate(node)
+def children_of(node: Json) -> Iterator[tuple[Any, Json]]:
+    """Each key or index with its value. A scalar has none."""
+    if isinstance(node, dict):
+        return iter(node.items())
+    return enumerate(node if isinstance(node, list) else ())

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Mapping
+from decimal import Decimal
 from operator import is_
 from typing import Any, Final, TypeAlias
 
@@ -29,6 +30,15 @@ class Pieces(Spread):
     def __init__(self, pieces: Iterable[str] = (), delimiter: str = ",") -> None:
         super().__init__(pieces)
         self.delimiter = delimiter
+
+
+class Spelled(float):
+    """A fraction read from JSON text. It goes into text as it was written, so `3.10` does not become `3.1`."""
+
+    spelling: str
+
+    def __str__(self) -> str:
+        return self.spelling
 
 
 class Omitted:
@@ -99,6 +109,8 @@ def scalar_text(value: Json) -> str:
         raise Fault(f"Text is needed here, not {show(value)}.", "Pick one part of it, or join a list with Fn::Join.")
     if value is None or value is OMITTED:
         raise Fault(f"Text is needed here, not {'null' if value is None else NO_VALUE}.", 'For no text, write "".')
+    if type(value) is float and "e-" in repr(value):
+        return format(Decimal(repr(value)), "f")
     return str(value)
 
 

@@ -6,10 +6,11 @@ from functools import cached_property, partial
 
 from ..core.diagnostics import ExpansionError, Fault, Overrun, Report, Unknown, shorten, show
 from ..core.evaluator import Evaluator
+from ..core.json_text import forget_spellings
 from ..core.lazy import Lazy
 from ..core.limits import Budget, Limits, too_deep
 from ..core.parameters import HowToGive, Parameters, give_it
-from ..core.templates import is_resource, is_sam
+from ..core.templates import FOREIGN_LOOP, is_resource, is_sam
 from ..core.values import OMITTED, Json, Spread, json_size, standalone
 from .compiler.entries import compile_copies, compile_entry
 from .compiler.nodes import compile_node
@@ -71,6 +72,8 @@ class Run:
             if self.budget.may_be_too_large:
                 self._measure(result)
             self.report.close()
+            if self.json_values:
+                forget_spellings(result)
         except ExpansionError as error:
             own_path = self.fragment.own_path
             raise ExpansionError(found._replace(path=own_path(found.path)) for found in error.diagnostics) from None
@@ -203,7 +206,9 @@ class Run:
         return result
 
     def _may_change(self, section: Section, name: str) -> bool:
-        return self._is_native and self._screen.may_change(self.fragment.text_of(section.name, name))
+        if not self._is_native:
+            return False
+        return str(name).startswith(FOREIGN_LOOP) or self._screen.may_change(self.fragment.text_of(section.name, name))
 
     @cached_property
     def _screen(self) -> Screen:

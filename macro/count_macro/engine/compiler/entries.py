@@ -10,6 +10,7 @@ from ..context import Role, Site
 from ..planner.copies import NamedLoop, compile_own_condition
 from ..planner.levels import compute_lets
 from ..scope import Copy, Render, Scope, constant
+from ..syntax.loops import is_named_loop
 from .conditions import compile_body
 from .containers import compile_foreign_loop, compile_mapping
 
@@ -42,6 +43,13 @@ def compile_entry(body: Json, site: Site, condition: Render | None = None) -> Re
 def _compile_foreign_entries(body: Json, site: Site) -> Render | None:
     if not isinstance(body, dict):
         return None
+    for name, entry in body.items():
+        if is_named_loop(str(site.path[0]), entry):
+            fault = Fault(
+                "The macro cannot copy an entry inside Fn::ForEach, which names it only afterwards.",
+                "Move it out, and give it a level for each loop: ForEach: {In: [...], As: Outer, ForEach: {Count: 2}}.",
+            )
+            site.at(name).report(fault)
     return compile_mapping(body, site, {key: compile_entry(entry, site.at(key)) for key, entry in body.items()})
 
 

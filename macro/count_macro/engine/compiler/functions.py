@@ -12,7 +12,7 @@ from ..scope import Render, Scope
 from ..syntax.loops import CYCLE, DEFAULT_VARIABLE
 from ..syntax.scripts import surroundings
 from ..syntax.selectors import Form
-from .containers import Child, arguments, call, child, compile_call, compile_list
+from .containers import Child, arguments, call, child, compile_call, compile_list, wrapping
 from .references import output
 from .targets import missing
 from .variables import no_position
@@ -83,7 +83,17 @@ def compile_find_in_map(argument: Json, site: Site) -> Render | None:
         is_bare = isinstance(key, str) and is_surely_variable(key, site)
         if is_bare and not holds_key(site.evaluator.mappings, key):
             raise Fault(f"Fn::FindInMap looks for the word {shorten(key)} itself.", f"Write !Ref {shorten(key)}.")
-    return compile_call("Fn::FindInMap", argument, site, Role.TEXT)
+    if not isinstance(argument, list):
+        return compile_call("Fn::FindInMap", argument, site, Role.TEXT)
+    children = [_map_argument(node, site.at("Fn::FindInMap", index)) for index, node in enumerate(argument)]
+    return call("Fn::FindInMap", argument, children)
+
+
+def _map_argument(node: Json, site: Site) -> Child:
+    """`DefaultValue` is an argument and no property, so it stays when its value is `AWS::NoValue`."""
+    if isinstance(node, dict) and list(node) == ["DefaultValue"]:
+        return wrapping("DefaultValue", site.at("DefaultValue").compile(node["DefaultValue"])), site
+    return child(node, site.at(role=Role.TEXT))
 
 
 def is_cycle(key: str, site: Site) -> bool:

@@ -10,7 +10,7 @@ from ...core.placeholders import Placeholder, Token, tokenize
 from ...core.values import CONTAINERS, Json, function_name, json_size, known_text
 from ..context import Role, Site
 from ..scope import Render, Scope, constant
-from ..syntax.expressions import heads
+from ..syntax.expressions import heads, parse_or_none
 from ..syntax.loops import check_percent
 from ..syntax.scripts import own_name_positions
 from ..syntax.selectors import HOLE, fill, parse_reference
@@ -247,6 +247,9 @@ def _computed_placeholder(parts: Parts, site: Site) -> Render:
 
 def may_be_expression(parts: Parts, text: str, site: Site) -> bool:
     """Values are data: filled in as `text`, they may complete an expression or a name, but never start one."""
+    written = parse_or_none(skeleton(parts).replace(HOLE, "x"))
+    if written and written.computes:
+        return True
     if site.eager or not site.variables.keys().isdisjoint(heads(skeleton(parts).replace(HOLE, " "))):
         return True
     return isinstance(parts[0], str) and text.partition(".")[0] in site.variables

@@ -34,11 +34,15 @@ def compile_reference(reference: Reference, form: Form, site: Site) -> Render | 
     if reference.selectors:
         return _compile_selected(loop, reference, form, site)
     slots = _paired_slots(loop, site, only_like=form is Form.DEPENDENCY)
-    if slots:
+
+    def paired_keys(scope: Scope) -> Keys:
+        return tuple([None if slot is None else scope[slot].final_key() for slot in slots])
+
+    if None not in slots:
         _refuse_idle_level(loop, slots, site)
-        return _one(loop, lambda scope: tuple([scope[slot].final_key() for slot in slots]), reference, form, site)
+        return _one(loop, paired_keys, reference, form, site)
     if form is Form.DEPENDENCY:
-        return _many(loop, lambda _: (None,) * len(loop.levels), reference, form, site)
+        return _many(loop, paired_keys, reference, form, site)
     # An event's API is usually one that all the copies share. A connector could grant access to the wrong copy.
     is_kept_api = form is Form.LOGICAL_ID and site.path[-1] != "Id" and loop.name in loop.kept_names
     if site.levels and not is_kept_api:
@@ -48,7 +52,7 @@ def compile_reference(reference: Reference, form: Form, site: Site) -> Render | 
     return _compile_kept(loop, reference, form, site)
 
 
-def _refuse_idle_level(loop: Looped, slots: list[int], site: Site) -> None:
+def _refuse_idle_level(loop: Looped, slots: list[int | None], site: Site) -> None:
     """An inner loop over the copies that uses none of its variables would repeat the outer level's copy."""
     paired = [next(level for level in site.levels if level.slot == slot) for slot in slots]
     meant = [
@@ -286,21 +290,20 @@ def missing(fault: Fault, form: Form, site: Site, scope: Scope) -> Json:
     return OMITTED if form in (Form.SUB, Form.DEPENDENCY) else no_value()
 
 
-def _paired_slots(loop: Looped, site: Site, *, only_like: bool) -> list[int] | None:
-    """For each level of the loop, the slot of the item in scope that has its key.
+def _paired_slots(loop: Looped, site: Site, *, only_like: bool) -> list[int | None]:
+    """For each level of the loop, the slot of the item in scope that has its key, or None if no level pairs.
 
     This looks only at how the loops are written, never at today's values.
     """
     if site.loop is loop and len(site.levels) >= len(loop.levels):
         return [level.slot for level in loop.levels]
-    slots = []
+    slots: list[int | None] = []
     for level in loop.levels:
         matches = [other for other in site.levels if _matches(level, other, only_like)]
         if len(matches) > 1:
             matches = [other for other in matches if other.variable == level.variable]
-        if len(matches) != 1 or matches[0].slot in slots:
-            return None
-        slots.append(matches[0].slot)
+        is_paired = len(matches) == 1 and matches[0].slot not in slots
+        slots.append(matches[0].slot if is_paired else None)
     return slots
 
 

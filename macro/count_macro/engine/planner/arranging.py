@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterator
+from decimal import Decimal
 
 from ...core.diagnostics import Fault, show
 from ...core.limits import Cost
@@ -14,7 +15,7 @@ from .items import key_order
 from .options import compile_option, option_site
 from .slips import refuse_as_value
 
-_NEGATIVE = re.compile(r"-[0-9]+")
+_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]{1,3})?")
 
 
 def compile_arrangement(options: LevelOptions, outer: Site, inner: Site) -> Callable[[Batch, Scope], None] | None:
@@ -100,19 +101,23 @@ def _compile_order(options: LevelOptions, site: Site) -> Callable[[list[Item], S
         for item in items:
             site.budget.take_item()
             ranks.append(rank((*scope, item)))
-        if len({text for text in ranks if _NEGATIVE.fullmatch(text)}) > 1:
-            fix = "For a falling order, subtract from a large number: !Ref 1000 - Each.Rank."
-            raise site.report(Fault("OrderBy sorts as text does, which would put -1 before -2.", fix), scope)
-        return [items[index] for index in sorted(range(len(items)), key=lambda index: key_order(ranks[index]))]
+        return [items[index] for index in _order(ranks)]
 
     return ordered
 
 
+def _order(ranks: list[str]) -> list[int]:
+    """The indexes in the order of mapping keys, except that the ranks that are numbers follow their value."""
+    order = sorted(range(len(ranks)), key=lambda index: key_order(ranks[index]))
+    places = [place for place, index in enumerate(order) if _NUMBER.fullmatch(ranks[index])]
+    by_value = sorted((order[place] for place in places), key=lambda index: Decimal(ranks[index]))
+    for place, index in zip(places, by_value, strict=True):
+        order[place] = index
+    return order
+
+
 def _rank(node: Json, site: Site) -> str:
-    value = site.evaluator.value(node)
-    if isinstance(value, float):
-        raise Fault(f"OrderBy cannot sort by the fraction {show(value)}.", "Use whole numbers, or put it in quotes.")
-    text = site.evaluator.text(value)
+    text = site.evaluator.text(node)
     site.budget.work(Cost.ITEM * len(text) // 2)
     return text
 
