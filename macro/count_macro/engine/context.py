@@ -50,7 +50,8 @@ class Level(NamedTuple):
     variable: str
     slot: int
     source: Source
-    is_idle: bool = False  # It is an inner `Like` whose variables nothing uses.
+    is_idle: Callable[[], bool] = lambda: False  # Whether its loop uses none of the variables that it brings.
+    is_inherited: bool = False  # Through `Like`.
 
 
 class Variable(NamedTuple):

@@ -30,15 +30,10 @@ class Number(NamedTuple):
 
 
 class Filter(NamedTuple):
-    """`apply` takes the site, the rendered value and the arguments.
-
-    `is_telltale` says that `${anything | name}` in a loop's plain text is the macro's. A new filter cannot have it,
-    since working templates may hold such text for other tools.
-    """
+    """A row of `FILTERS`. `apply` takes the site, the rendered value and the arguments."""
 
     apply: Callable[..., Json]
     arguments: tuple[Number | str, ...] = ()
-    is_telltale: bool = False
 
 
 def filter_of(call: Call) -> Filter:
@@ -181,13 +176,13 @@ def _has(site: Site, value: Json, field: str) -> bool:
 
 
 FILTERS = {
-    "lower": Filter(_on_text(str.lower), is_telltale=True),
-    "upper": Filter(_on_text(str.upper), is_telltale=True),
-    "pascal": Filter(_by_letter(pascal), is_telltale=True),
-    "snake": Filter(_by_letter(snake), is_telltale=True),
-    "kebab": Filter(_by_letter(kebab), is_telltale=True),
-    "alnum": Filter(_by_letter(lambda text: _NOT_ALNUM.sub("", text)), is_telltale=True),
-    "pad": Filter(_pad, (Number("a width", 3),), is_telltale=True),
+    "lower": Filter(_on_text(str.lower)),
+    "upper": Filter(_on_text(str.upper)),
+    "pascal": Filter(_by_letter(pascal)),
+    "snake": Filter(_by_letter(snake)),
+    "kebab": Filter(_by_letter(kebab)),
+    "alnum": Filter(_by_letter(lambda text: _NOT_ALNUM.sub("", text))),
+    "pad": Filter(_pad, (Number("a width", 3),)),
     "first": Filter(_on_text(lambda text, count: text[:count]), (Number("a length", 8),)),
     "last": Filter(_on_text(lambda text, count: text[max(0, len(text) - count) :]), (Number("a length", 8),)),
     "replace": Filter(_replace, (".", "-")),

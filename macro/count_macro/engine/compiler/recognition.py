@@ -5,11 +5,11 @@ Scripts, policies and other tools' templates are full of `${...}`. Whatever a re
 
 import re
 
-from ...core.diagnostics import Fault, nearest
+from ...core.diagnostics import Fault
 from ...core.values import OMITTED, Json
 from ..context import Site
 from ..scope import Render, Scope
-from ..syntax.expressions import BadSyntax, Call, Expression, Filtered, Literal, Name, heads, parse, parse_or_none
+from ..syntax.expressions import BadSyntax, Expression, Name, heads, parse, parse_or_none
 from ..syntax.loops import DEFAULT_VARIABLE
 from .filters import FILTERS
 from .variables import FACT_NAMES, compile_value, not_a_variable
@@ -17,7 +17,6 @@ from .variables import FACT_NAMES, compile_value, not_a_variable
 _SUSPECT = re.compile(rf"[-+*/%<>=|]|{DEFAULT_VARIABLE}|::(?:{'|'.join(FACT_NAMES)})")
 _LEADING = re.compile(r"\s*(?:[(0-9'-]|(\w+))")
 _AFTER_NAME = re.compile(r"\s*\|\s*(\w+)|\s+[-+*/%<>=]")
-_TYPO = 0.75
 
 
 def compile_expression(text: str, site: Site, *, is_plain: bool) -> Render | None:
@@ -108,42 +107,27 @@ def _starts_as_expression(text: str, site: Site, is_plain: bool) -> bool:
 
 
 def _stray_name(expression: Expression, text: str, site: Site, is_plain: bool) -> str | None:
-    """The name that the writer took for a variable or parameter, if the expression has the macro's shape."""
-    is_filtered = any(call.filter in FILTERS for call in expression.calls)
+    """The unknown name in an expression that cannot be anyone's but the macro's."""
     # No name has spaces or brackets, so CloudFormation would refuse such a reference anyway.
     is_no_name = not is_plain and expression.computes and (" " in text.strip() or text.startswith("("))
-    is_telltale = _is_telltale(expression)
+    is_filtered = any(call.filter in FILTERS for call in expression.calls)
     for name in expression.names:
-        if name.head in site.pending and (site.eager or not is_plain):
-            return name.head
-        if name.head in site.variables or (name.head in site.parameters and not name.fact):
+        head = name.head
+        if head in site.pending and (site.eager or not is_plain):
+            return head
+        if head in site.variables or head in site.foreign or (head in site.parameters and not name.fact):
             continue
-        if site.in_loop and (name.fact in FACT_NAMES or is_telltale):
-            return name.head
-        if site.in_loop and (is_filtered or is_no_name) and (site.eager or _is_typo(name.head, site)):
-            return name.head
-        if is_no_name and text.startswith("(") and (site.in_loop or site.context.resources.loops):
-            return name.head  # It would otherwise be taken for a selector.
-        if name.head == DEFAULT_VARIABLE and name.head not in site.foreign and not site.defines(name.head):
-            return name.head
+        if head == DEFAULT_VARIABLE and not site.defines(head):
+            return head
+        if site.in_loop and (name.fact in FACT_NAMES or is_no_name):
+            return head
+        if site.in_loop and is_filtered and (site.eager or not is_plain or _has_idle_variable(site)):
+            return head
+        if is_no_name and text.startswith("(") and site.context.resources.loops:
+            return head  # It would otherwise be taken for a selector.
     return None
 
 
-def _is_telltale(expression: Expression) -> bool:
-    """Whether a filter marks it as the macro's, and the others are the macro's too or take at most a number."""
-    calls = expression.root.calls if isinstance(expression.root, Filtered) else ()
-    arguments = [[type(node.value) if isinstance(node, Literal) else None for node in call.arguments] for call in calls]
-    has_the_shape = calls == expression.calls and all(kinds in ([], [int]) for kinds in arguments)
-    has_the_shape = has_the_shape or all(_fits(call) for call in expression.calls)
-    return has_the_shape and any(
-        call.filter in FILTERS and FILTERS[call.filter].is_telltale for call in expression.calls
-    )
-
-
-def _fits(call: Call) -> bool:
-    return call.filter in FILTERS and len(call.arguments) == len(FILTERS[call.filter].arguments)
-
-
-def _is_typo(name: str, site: Site) -> bool:
-    known = [*site.variables, *site.parameters.declarations]
-    return nearest(name, (other for other in known if str(other)[:1] == name[0]), _TYPO) is not None
+def _has_idle_variable(site: Site) -> bool:
+    """Whether a loop names its variable with `As` and never uses it, so that all its copies would be the same."""
+    return any("As" in level.source.options and not level.is_inherited and level.is_idle() for level in site.levels)

@@ -55,23 +55,18 @@ def compile_reference(reference: Reference, form: Form, site: Site) -> Render | 
 def _refuse_idle_level(loop: Looped, slots: list[int | None], site: Site) -> None:
     """An inner loop over the copies that uses none of its variables would repeat the outer level's copy."""
     paired = [next(level for level in site.levels if level.slot == slot) for slot in slots]
-    meant = [
-        next(
-            (
-                inner
-                for inner in site.levels
-                if inner.is_idle and inner.source is own.source and inner.slot > outer.slot
-            ),
-            outer,
-        )
-        for own, outer in zip(loop.levels, paired, strict=True)
-    ]
+    meant = []
+    for own, outer in zip(loop.levels, paired, strict=True):
+        inside = [level for level in site.levels if level.slot > outer.slot and level.source is own.source]
+        idle = [level for level in inside if level.is_inherited and level.is_idle()]
+        meant.append(idle[0] if idle else outer)
     if meant != paired:
         name = shorten(loop.name)
-        inner, outer = (name + "".join(f"({_key_of(level)})" for level in levels) for levels in (meant, paired))
+        inner_copy = name + "".join(f"({_key_of(level)})" for level in meant)
+        outer_copy = name + "".join(f"({_key_of(level)})" for level in paired)
         raise Fault(
             f"{name} pairs with the outer loop here, so every item of the inner loop would get the same copy.",
-            f"Write {inner} for the inner loop's copy, or {outer} for the outer one's.",
+            f"Write {inner_copy} for the inner loop's copy, or {outer_copy} for the outer one's.",
         )
 
 

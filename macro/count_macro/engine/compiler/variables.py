@@ -68,7 +68,7 @@ def _compile_filtered(node: Filtered, site: Site) -> Render:
 
 
 def _compile_call(call: Call, site: Site) -> Callable[[Json, Scope], Json]:
-    apply, wanted, _ = filter_of(call)
+    apply, wanted = filter_of(call)
     arguments = [(kind, compile_value(node, site)) for kind, node in zip(wanted, call.arguments, strict=True)]
     for kind, node in zip(wanted, call.arguments, strict=True):
         if isinstance(node, Literal):

@@ -19,6 +19,7 @@ from ..syntax.loops import (
     split_body,
     without_loop,
 )
+from .items import refuse_line_breaks
 from .keep import Keep, written_names
 from .levels import Loop
 from .options import compile_option, option_site
@@ -164,6 +165,7 @@ class NamedLoop:
         for scope in loop.scopes((None,), offers):
             try:
                 keys = tuple([scope[slot].final_key() for slot in slots])
+                refuse_line_breaks(keys)
                 if keys in seen:
                     raise Fault(f"Two items have the key {', '.join(map(show, keys[:5]))}.", "Remove one, or set Key.")
             except Fault as fault:

@@ -1,7 +1,7 @@
 """Turns what `Count` or `In` is given into the items of a level."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from ...core.diagnostics import Fault, Unknown, shorten, show
 from ...core.json_text import refuse_cut_json
@@ -13,6 +13,7 @@ from ...core.values import (
     Json,
     Pieces,
     function_name,
+    is_blank,
     known_text,
     ref_name,
     whole_number,
@@ -53,6 +54,8 @@ def entries_of(node: Json, site: Site) -> list[Entry]:
     if isinstance(value, Pieces):
         refuse_cut_json(value)
         pieces = [piece.strip() for piece in without_trailing_blanks(value)]
+        if value.delimiter == ",":
+            refuse_line_breaks(pieces)
         return [(piece, piece) if piece else (None, SKIPPED) for piece in pieces]
     if isinstance(value, list):
         return [(None, item) for item in value]
@@ -60,6 +63,12 @@ def entries_of(node: Json, site: Site) -> list[Entry]:
         return sorted_entries(value)
     shown = "AWS::NoValue" if value is OMITTED else show(value)
     raise Fault(f"ForEach needs a list, a mapping or text, not {shown}.", "For no items, give it [].")
+
+
+def refuse_line_breaks(keys: Iterable[str]) -> None:
+    for key in keys:
+        if "\n" in key or "\r" in key:
+            raise Fault(f"The key {show(key)} has a line break, and would make one copy.", "Put commas between items.")
 
 
 def key_order(key: str) -> tuple[list[tuple[int, int, str]], str]:
@@ -87,6 +96,7 @@ def compile_batch(options: LevelOptions, site: Site) -> Callable[[Scope], Batch]
         try:
             fill(batch, scope)
         except Fault as fault:
+            fault.parameters = fault.parameters or parameters.read_since(mark)
             raise source_site.report(fault, scope) from None
         batch.parameters = parameters.read_since(mark)
         return batch
@@ -99,6 +109,10 @@ def _compile_listed(node: Json, site: Site) -> Callable[[Batch, Scope], None]:
 
     def fill(batch: Batch, scope: Scope) -> None:
         entries = source(scope)
+        if len(entries) == 1 and entries[0][0] is None and is_blank(entries[0][1]):
+            fault = Fault("The only item of this list is blank.", "For no items, give it [].")
+            fault.is_about_value = True
+            raise fault
         site.budget.visit(len(entries))
         batch.items = [Item(value, key, n, batch, _simple_text(value)) for n, (key, value) in enumerate(entries)]
 

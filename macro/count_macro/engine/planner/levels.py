@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import Any, NamedTuple
 
 from ...core.diagnostics import Fault, Unknown, shorten
@@ -20,7 +20,7 @@ from .arranging import compile_arrangement, compile_distinct
 from .details import compile_details
 from .items import compile_batch
 from .options import compile_option, option_site
-from .slips import refuse_as_data
+from .slips import refuse_as_data, refuse_as_test
 
 _VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 
@@ -99,12 +99,14 @@ def _declare(options: LevelOptions, outer: Site, node: Json) -> _Stage:
         shift = first - 1
         renamed = {like.levels[0].variable: written["As"]} if "As" in written else {}
         names = [(renamed.get(name, name), found, name_site) for name, found in like.variables.items()]
-        is_idle = bool(outer.levels) and not _uses(node, {name for name, _, _ in names}, outer)
+        is_idle = cache(partial(_is_unused, {name for name, _, _ in names}, node))
         levels = [
-            Level(renamed.get(name, name), slot + shift, source, is_idle) for name, slot, source, _ in like.levels
+            Level(renamed.get(name, name), slot + shift, source, is_idle, True)
+            for name, slot, source, *_ in like.levels
         ]
     else:
-        levels = [Level(written.get("As", DEFAULT_VARIABLE), first, _source(options, outer))]
+        own = written.get("As", DEFAULT_VARIABLE)
+        levels = [Level(own, first, _source(options, outer), cache(partial(_is_unused, {own}, node)))]
         names = [(levels[0].variable, Variable(0, False, "Defaults" in written), name_site)]
     names += [
         (name, Variable(0, True, False), outer.moved(options.path_of("Let")).at(name))
@@ -119,11 +121,11 @@ def _declare(options: LevelOptions, outer: Site, node: Json) -> _Stage:
     return _Stage(options, outer._replace(pending=frozenset(written.get("Let", ()))), inner, like)
 
 
-def _uses(node: Json, variables: set[str], site: Site) -> bool:
+def _is_unused(variables: set[str], node: Json) -> bool:
     """A selector also stands bare, as in `DependsOn`."""
     references = (parse_reference(text) for _, text in walk(node) if isinstance(text, str))
     selected = (name for reference in references for selector in reference.selectors for name in heads(selector.text))
-    return uses_variable(node, variables) or not variables.isdisjoint(selected)
+    return not uses_variable(node, variables) and variables.isdisjoint(selected)
 
 
 def _source(options: LevelOptions, outer: Site) -> Source:
@@ -185,6 +187,7 @@ def _compile_step(stage: _Stage) -> Step:
     where = None
     if "Where" in options.written:
         where_site = option_site(inner.moved(options.path_of("Where")))._replace(role=Role.CONDITION)
+        refuse_as_test(options.written["Where"], where_site)
         where = compile_option(options.written["Where"], where_site, lambda value: evaluator.holds(standalone(value)))
 
     def complete(scope: Scope) -> Scope:

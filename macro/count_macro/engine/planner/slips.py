@@ -1,14 +1,17 @@
-"""Refuses text that was meant as a value. Taken as text, it would give one wrong copy in place of all the others."""
+"""Refuses text that was meant as a value. Taken as text, it would give one wrong copy in place of all the others.
+
+Each test here goes by exact syntax or an exact name. What is only like a name is left to `check`.
+"""
 
 import re
 from collections.abc import Iterator
 
 from ...core.diagnostics import Fault, shorten
 from ...core.placeholders import placeholders, tokenize
-from ...core.templates import section, walk
-from ...core.values import Json, function_name, is_record, ref_name
+from ...core.templates import strings, walk
+from ...core.values import Json, function_name
 from ..context import Site
-from ..syntax.expressions import heads, parse_or_none
+from ..syntax.expressions import parse_or_none
 from ..syntax.loops import DEFAULT_VARIABLE, uses_variable
 from ..syntax.selectors import parse_reference
 
@@ -16,7 +19,7 @@ _QUOTED_TAG = re.compile(
     r"\s*(?:!|(?=Ref:\s)|Fn::)(Ref|GetAtt|Sub|Split|Join|Select|If|FindInMap|GetAZs|Cidr|ImportValue):?\s+(\S.*)",
     re.DOTALL,
 )
-_LONGEST_NAME = 300
+_LONGEST_EXPRESSION = 300
 
 
 def refuse_as_value(node: Json, site: Site) -> None:
@@ -27,18 +30,46 @@ def refuse_as_value(node: Json, site: Site) -> None:
 
 
 def refuse_as_source(node: Json, site: Site) -> None:
-    """For what is looped over."""
+    """For what is looped over. One written word is no list, whatever it was meant to name."""
     refuse_as_value(node, site)
-    for text in _given_texts(node):
-        if fault := _bare_entry(text.strip(), site):
-            raise site.report(fault)
+    for text in _given_texts(node, or_split=False):
+        if text.strip() and "," not in text and "${" not in text:
+            raise site.report(_one_word(text.strip(), site))
 
 
 def refuse_as_data(node: Json, site: Site) -> None:
     """For a value in `Let` or `Defaults`, which may be any word, a parameter's name included."""
     for text in _given_texts(node):
-        if fault := _quoted_tag(text) or (_bare_name(text, site) if is_surely_variable(text, site) else None):
+        if fault := _quoted_tag(text):
             raise site.report(fault)
+        if is_surely_variable(text, site):
+            raise site.report(_needs_ref(text))
+
+
+def refuse_as_test(node: Json, site: Site) -> None:
+    """For `Where`. Comparing written text with written text keeps every item or none."""
+    for _, part in walk(node):
+        function = function_name(part)
+        if function in ("Fn::Equals", "Fn::Contains") and _is_written(part[function]):
+            fault = Fault(
+                f"{function} compares written text with written text, which gives the same for every item.",
+                f"Write !Ref before the variable or parameter, as in !Ref {site.levels[-1].variable}.Field.",
+            )
+            raise site.report(fault)
+
+
+def refuse_compared_names(function: str, operands: list[Json], site: Site) -> None:
+    """A comparison with a name that has lost its `!Ref` is false for every item, and could drop them all."""
+    is_decided = site.eager or function == "Fn::Contains"
+    is_ours = uses_variable(operands, site.variables) or (is_decided and _is_written(operands))
+    listed = [item for node in operands if is_ours and isinstance(node, list) for item in node]
+    for word in (text for node in (*operands, *listed) for text in _given_texts(node)):
+        if _names_variable(word, site) or (is_ours and _bare_name(word, site)):
+            name = shorten(word)
+            fix = f"Write !Ref {name}. For the word, compare in an expression: !Ref {DEFAULT_VARIABLE} == '{name}'."
+            raise Fault(f"{function} compares the word {name} itself.", fix)
+        if site.eager and (fault := _quoted_tag(word) or _unknown_placeholder(word, site)):
+            raise fault
 
 
 def is_surely_variable(text: str, site: Site) -> bool:
@@ -47,77 +78,27 @@ def is_surely_variable(text: str, site: Site) -> bool:
     return site.names_variable(text) and (head == DEFAULT_VARIABLE or "::" in head)
 
 
-def refuse_compared_names(function: str, operands: list[Json], site: Site) -> None:
-    """A comparison with a name that has lost its `!Ref` is false for every item, and could drop them all."""
-    varying = [node for node in operands if uses_variable(node, site.variables)]
-    is_decided = site.eager or function == "Fn::Contains"
-    is_constant = is_decided and not any(function_name(node) for _, node in walk(operands))
-    # A parameter that is picked by a computed name can hold any word.
-    compares_item = any("${" not in (ref_name(node) or "") and not _is_computed_ref(node) for node in varying)
-    listed = [item for node in operands if isinstance(node, list) and (compares_item or is_constant) for item in node]
-    for word in (text for node in (*operands, *listed) for text in _given_texts(node)):
-        fault = (_quoted_tag(word) or _unknown_placeholder(word, site)) if site.eager else None
-        if _names_variable(word, site) or ((is_constant or compares_item) and _bare_name(word, site)):
-            name = shorten(word)
-            other = f" For the word, compare with !Ref {DEFAULT_VARIABLE} == '{name}'." if varying else ""
-            fault = Fault(f"{function} compares the word {name} itself.", f"Write !Ref {name}.{other}")
-        if fault and not (varying and word in _written_texts(varying, site)):
-            raise fault
+def _is_written(node: Json) -> bool:
+    """Whether a node has no function, loop or placeholder in it."""
+    has_mapping = any(isinstance(part, dict) for _, part in walk(node))
+    return not has_mapping and not any("${" in text for text in strings(node))
 
 
-def _is_computed_ref(node: Json) -> bool:
-    return function_name(node) == "Ref" and not isinstance(node["Ref"], str)
-
-
-def _written_texts(operands: list[Json], site: Site) -> Iterator[str]:
-    """What the template spells out as an item in scope, or as a part of one other than a field's name."""
-    sources = [level.source.options.get("In") for level in site.levels]
-    data = [level.source.options.get(option) for level in site.levels for option in ("Let", "Defaults", "Key")]
-    for source in sources:
-        if isinstance(source, str):
-            yield from map(str.strip, source.split(","))
-        if isinstance(source, dict) and is_record(source):
-            yield from map(str, source)
-        declaration = section(site.parameters.declarations, ref_name(source) or "")
-        for _, text in walk([declaration.get("Default"), declaration.get("AllowedValues")]):
-            yield from map(str.strip, text.split(",")) if isinstance(text, str) else ()
-    for tree in (*sources, *data, *operands):
-        for path, node in walk(tree):
-            site.budget.work(1)
-            if function_name(node) == "Fn::FindInMap" and isinstance(keys := node["Fn::FindInMap"], list) and keys:
-                yield from _mapping_texts(keys, site)
-            elif isinstance(node, str) and not (path and path[-1] == "Ref" and _is_value(node, site)):
-                yield from map(str.strip, node.split(","))
-
-
-def _is_value(name: str, site: Site) -> bool:
-    return name in site.parameters or site.names_variable(name)
-
-
-def _mapping_texts(keys: list[Json], site: Site) -> Iterator[str]:
-    mappings = site.evaluator.mappings
-    is_named = isinstance(keys[0], str) and keys[0] in mappings
-    for path, node in walk({keys[0]: mappings[keys[0]]} if is_named else mappings):
-        site.budget.work(1)
-        if len(path) == len(keys) + 1:  # The keys of what is looped over.
-            yield str(path[-1])
-        if isinstance(node, str):
-            yield from map(str.strip, node.split(","))
-
-
-def _given_texts(node: Json) -> Iterator[str]:
+def _given_texts(node: Json, *, or_split: bool = True) -> Iterator[str]:
     """The written strings that the node gives as they are, or split."""
     match node:
         case str():
             yield node
         case {"Fn::If": [_, then, otherwise]}:
-            yield from (*_given_texts(then), *_given_texts(otherwise))
-        case {"Fn::Split": [_, text]}:
+            yield from _given_texts(then, or_split=or_split)
+            yield from _given_texts(otherwise, or_split=or_split)
+        case {"Fn::Split": [_, text]} if or_split:
             yield from _given_texts(text)
 
 
 def _quoted_tag(text: str) -> Fault | None:
-    if not (tag := _QUOTED_TAG.fullmatch(text)):
+    tag = _QUOTED_TAG.fullmatch(text)
+    if tag is None:
         return None
     key = "Ref" if tag[1] == "Ref" else f"Fn::{tag[1]}"
     return Fault(
@@ -128,72 +109,55 @@ def _quoted_tag(text: str) -> Fault | None:
 
 def _bare_name(text: str, site: Site) -> Fault | None:
     name = text.strip()
-    if name in site.parameters or _names_variable(name, site) or _is_expression(name, site):
-        return Fault(f"This is the word {shorten(name)} itself, not its value.", f"Write !Ref {shorten(name)}.")
+    if name in site.parameters or _names_variable(name, site) or _names_in_expression(name, site):
+        return _needs_ref(name)
     return None
+
+
+def _needs_ref(name: str) -> Fault:
+    return Fault(f"This is the word {shorten(name)} itself, not its value.", f"Write !Ref {shorten(name)}.")
 
 
 def _names_variable(text: str, site: Site) -> bool:
     """`Each` counts even where `As` has given the variable another name."""
-    is_default = site.in_loop and re.match(rf"{DEFAULT_VARIABLE}(?:$|\.|::)", text) is not None
-    uses_one = not site.variables.keys().isdisjoint(heads(text[:_LONGEST_NAME]))
-    return is_default or site.names_variable(text) or (uses_one and _is_expression(text, site))
+    if site.names_variable(text) or (site.in_loop and re.match(rf"{DEFAULT_VARIABLE}(?:$|\.|::)", text)):
+        return True
+    return any(name in site.variables for name in _names_in_expression(text, site))
 
 
-def _is_expression(text: str, site: Site) -> bool:
-    """`Names | json` or `Each + 1`. Without a space or a bar, as in `Size-1`, it could be a word."""
-    expression = parse_or_none(text) if len(text) < _LONGEST_NAME and re.search("[ |]", text) else None
-    if expression is None or not expression.names:
-        return False
-    reads_json = any(call.filter == "json" for call in expression.calls)
-    return reads_json or all(name.head in site.variables or name.head in site.parameters for name in expression.names)
+def _names_in_expression(text: str, site: Site) -> list[str]:
+    """The names in `Names | json` or `Each + 1`, if all exist. Without a space or bar, `Size-1` could be a word."""
+    if len(text) > _LONGEST_EXPRESSION or not (" " in text or "|" in text):
+        return []
+    expression = parse_or_none(text)
+    names = [name.head for name in expression.names] if expression else []
+    return names if all(name in site.variables or name in site.parameters for name in names) else []
 
 
 def _unknown_placeholder(text: str, site: Site) -> Fault | None:
+    known = [*site.variables, *site.foreign, *site.pending]
     for placeholder in placeholders(tokenize(text)):
-        if placeholder.text == text[2:-1] and (fault := _bare_entry(placeholder.text, site)):
-            return fault
         expression = parse_or_none(placeholder.text)
-        names = [name.head for name in expression.names] if expression else []
-        known = [*site.variables, *site.foreign, *site.pending]
-        if names and not any(name in known or name in site.parameters for name in names):
-            if names[0] == DEFAULT_VARIABLE or (expression and expression.calls):
-                continue  # The compiler has the message for these.
+        if expression is None or expression.calls:  # The compiler refuses a filter on an unknown name.
+            continue
+        names = [name.head for name in expression.names]
+        if names and not any(name in known or name in site.parameters or name == DEFAULT_VARIABLE for name in names):
             return Fault(
-                f"There is no variable or parameter named {shorten(names[0])}, so ${{{shorten(placeholder.text)}}} "
-                "would stay as text.",
+                f"There is no variable or parameter named {shorten(names[0])}, "
+                f"so ${{{shorten(placeholder.text)}}} would stay as text.",
                 "Declare it under Parameters. For an item with that text, write it in a list.",
                 (names[0], [*known, *site.parameters.declarations]),
             )
     return None
 
 
-def _bare_entry(text: str, site: Site) -> Fault | None:
-    """The name of a mapping, resource or condition."""
-    reference, shown = parse_reference(text), shorten(text)
-    resources, name = site.context.resources, reference.name
-    if "," in text or (
-        reference.rest and not re.fullmatch(r"(?:\.[A-Z]\w*)+", reference.rest) and name not in site.evaluator.mappings
-    ):
-        return None
-    if name in site.evaluator.mappings and not reference.selectors and _is_in_mapping(text, site):
-        fix = f"Write !FindInMap [{shown.replace('.', ', ')}]."
-    elif name in resources.loops:
-        selected = shown if reference.selectors else shorten(f"{name}(*){reference.rest}")
-        fix = f"Write ForEach: {{Like: {shorten(name)}}}, or !{'GetAtt' if reference.rest else 'Ref'} {selected}."
-    elif name in resources.entries and not reference.selectors:
-        fix = f"Write [!{'GetAtt' if reference.rest else 'Ref'} {shown}]."
-    elif text in site.context.conditions.entries:
-        fix = f"For one copy or none, write Count: !If [{shown}, 1, 0]."
+def _one_word(text: str, site: Site) -> Fault:
+    word, name = shorten(text), parse_reference(text).name
+    if name in site.context.resources.loops:
+        fix = f"To follow that loop, write ForEach: {{Like: {shorten(name)}}}."
+    elif name in site.evaluator.mappings:
+        fix = f"For the mapping, write !FindInMap [{word.replace('.', ', ')}]."
     else:
-        return None
-    return Fault(
-        f"This is the word {shown} itself, not its value.", f"{fix} For that word as an item, write [{shown}]."
-    )
-
-
-def _is_in_mapping(text: str, site: Site) -> bool:
-    """`Teams` or `Teams.web`, but not a host name that starts so."""
-    name, _, key = text.partition(".")
-    mapping = site.evaluator.mappings[name]
-    return not key or (isinstance(mapping, dict) and key.partition(".")[0] in map(str, mapping))
+        fix = "Write a list, or !Ref and the name of a parameter."
+    near = (text.rpartition(".")[2], site.parameters.declarations)
+    return Fault(f"This is the one word {word}, not a list.", f"{fix} For that one item, write [{word}].", near)
