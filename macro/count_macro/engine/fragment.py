@@ -88,12 +88,14 @@ class Screen:
     """
 
     def __init__(self, loops: list[tuple[str, bool]]) -> None:
-        # A reference starts a string or a placeholder. Only the names that SAM makes go on with a letter.
+        # A reference starts a string or a placeholder, and only the names that SAM makes go on with a letter.
+        # In a script, the name ends a word.
         names = [(re.escape(encode(name)[1:-1]), "" if is_sam else "(?![A-Za-z])") for name, is_sam in loops]
         if len(names) > _MOST_SEPARATE_SEARCHES:
             patterns = ['["{](?:' + "|".join(name + end for name, end in names) + ")"]
+            patterns.append("(?:" + "|".join(name for name, _ in names) + r")(?!\w)")
         else:
-            patterns = [f'{name}(?<=["{{]{name}){end}' for name, end in names]
+            patterns = [rf'{name}(?:(?<=["{{]{name}){end}|(?!\w))' for name, end in names]
         patterns += [*_ANYWHERE, *(_SELECTORS if loops else ())]
         self._searches = [re.compile(pattern).search for pattern in patterns]
 

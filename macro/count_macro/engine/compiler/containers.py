@@ -10,8 +10,8 @@ from ..context import Place, Role, Site
 from ..scope import Entries, Render, Scope, constant
 from ..syntax.loops import CYCLE
 from ..syntax.sam import ID_KEYS, takes_logical_id
-from ..syntax.scripts import is_command, surroundings
 from .inner_loops import compile_entry_loop, read_inner_loop
+from .scripts import Surroundings, command_surroundings
 from .strings import compile_text, is_inert
 
 Child = tuple[Render | None, Site]
@@ -146,14 +146,14 @@ def _computed_keys(children: list[tuple[Entries, Site]], site: Site) -> Render:
     return render
 
 
-def compile_list(node: list[Json], site: Site, around: dict[int, tuple[str, str]] | None = None) -> Render | None:
+def compile_list(node: list[Json], site: Site, around: Surroundings | None = None) -> Render | None:
     """A list that splices. Where the macro reads it, one that holds spliced items counts as made by the macro."""
-    if around is None and site.loop and is_command(node, site.loop.name):
-        around = surroundings(" ", node, site.loop.name, site.around)
+    if around is None:
+        around = command_surroundings(node, site)
     children: list[tuple[int, Render, Site]] = []
     for index, item in enumerate(node):
         item_site = site.at(index, role=site.role, place=Place.ITEM)
-        if around and index in around:
+        if index in around:
             item_site = item_site._replace(around=around[index])
         if item_render := item_site.compile(item):
             children.append((index, item_render, item_site))

@@ -10,10 +10,10 @@ from ..planner.items import compile_source
 from ..planner.slips import is_surely_variable
 from ..scope import Render, Scope
 from ..syntax.loops import CYCLE, DEFAULT_VARIABLE
-from ..syntax.scripts import surroundings
 from ..syntax.selectors import Form
 from .containers import Child, arguments, call, child, compile_call, compile_list, wrapping
 from .references import output
+from .scripts import joined_surroundings
 from .targets import missing
 from .variables import no_position
 
@@ -27,8 +27,8 @@ def compile_join(argument: Json, site: Site) -> Render | None:
         return compile_call("Fn::Join", argument, site)
     delimiter, items = argument
     items_site = site.at("Fn::Join", 1, role=Role.TEXT)
-    if site.loop and isinstance(delimiter, str) and isinstance(items, list):
-        around = surroundings(delimiter, items, site.loop.name, site.around)
+    if isinstance(delimiter, str) and isinstance(items, list):
+        around = joined_surroundings(delimiter, items, site)
         second: Child = compile_list(items, items_site, around), items_site
     else:
         second = child(items, items_site)

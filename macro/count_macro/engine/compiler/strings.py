@@ -12,9 +12,9 @@ from ..context import Role, Site
 from ..scope import Render, Scope, constant
 from ..syntax.expressions import heads, parse_or_none
 from ..syntax.loops import check_percent
-from ..syntax.scripts import own_name_positions
 from ..syntax.selectors import HOLE, fill, parse_reference
 from .recognition import compile_expression, is_claimed
+from .scripts import NameInScript, names_in_script
 
 # Literal text, and functions that render to text.
 Parts = list[str | Render]
@@ -106,7 +106,9 @@ def is_inert(node: Json, site: Site) -> bool:
     """Whether a node that names nothing is a scalar with nothing to replace, as most of a template is."""
     if not isinstance(node, str):
         return not isinstance(node, CONTAINERS)
-    return not (site.in_loop and ("${" in node or "%d" in node or (site.loop and site.loop.name in node)))
+    if site.in_loop and ("${" in node or "%d" in node):
+        return False
+    return not site.context.resources.loops_named_in(node)
 
 
 def compile_text(text: str, site: Site) -> Render | None:
@@ -117,44 +119,36 @@ def compile_text(text: str, site: Site) -> Render | None:
 
 
 def text_parts(text: str, site: Site) -> Parts:
-    """`[text]` if nothing in it changes."""
+    """`[text]` if nothing in it changes. Outside loops, only the names in a script can."""
+    tokens = tokenize(text, site.context.limits.depth) if site.in_loop else [text]
     left: list[str] = []
-    parts = merged(_parts(marked_tokens(text, site), site, left))
-    if left and any(callable(part) and part is not own_name for part in parts):
+    parts = merged(_parts(marked(text, tokens, site), site, left))
+    if left and any(callable(part) and not isinstance(part, NameInScript) for part in parts):
         raise _needs_sub(left[0], site)
     return parts
 
 
-def marked_tokens(text: str, site: Site) -> list[Token | Render]:
-    """The tokens of a string, with `%d` and the resource's own name cut out of the literal ones."""
-    tokens, loop = tokenize(text, site.context.limits.depth), site.loop
-    if loop is None:
-        return list(tokens)
-    if site.in_body and loop.numbered and "%d" in text:
+def marked(text: str, tokens: Sequence[Token], site: Site) -> list[Token | Render]:
+    """The tokens of a string, with the looped resources that it names as a script cut out of the literal ones."""
+    if "%d" in text and _is_numbered(site):
         check_percent(text, site.path)
-    if loop.section != "Resources" or loop.name not in text:
-        return list(tokens)
-    marked: list[Token | Render] = []
-    positions, start = own_name_positions(text, loop.name, site.around)[::-1], 0
-    if positions and not site.in_body:
-        raise Fault(
-            f"This script names {shorten(loop.name)}, but a loop's options are computed before its copies are named.",
-            "Move the script into the resource, where the name follows the copy.",
-        )
+    names = names_in_script(text, site)
+    result: list[Token | Render] = []
+    start = 0
     for token in tokens:
-        end = start + (len(token) if isinstance(token, str) else len(token.text) + 3)
-        while positions and positions[-1] < end:
-            position = positions.pop()
+        end = start + (len(token) if isinstance(token, str) else len(token.text) + len("${}"))
+        while names and names[0][0] < end:
+            position, name = names.popleft()
             if isinstance(token, str):
-                marked += [text[start:position], own_name]
-                start = position + len(loop.name)
-        marked.append(text[start:end] if isinstance(token, str) else token)
+                result += [text[start:position], NameInScript(name, site)]
+                start = position + len(name)
+        result.append(text[start:end] if isinstance(token, str) else token)
         start = end
-    return marked
+    return result
 
 
-def own_name(scope: Scope) -> Json:
-    return scope[0].name
+def _is_numbered(site: Site) -> bool:
+    return bool(site.in_body and site.loop and site.loop.numbered)
 
 
 def copy_number(scope: Scope) -> Json:
@@ -168,7 +162,7 @@ def literal_parts(text: str, site: Site) -> Parts:
                 f"The placeholder ${{{unclosed[1]} is never closed.",
                 f"Add the }}. If it is not for the macro, write ${{!{unclosed[1]} in a !Sub.",
             )
-    if not ("%d" in text and site.in_body and site.loop and site.loop.numbered):
+    if not ("%d" in text and _is_numbered(site)):
         return [text]
     parts: Parts = [part for piece in text.split("%d") for part in (copy_number, piece)]
     return parts[1:]

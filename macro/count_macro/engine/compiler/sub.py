@@ -6,7 +6,7 @@ from itertools import count, groupby
 from typing import Any, NamedTuple
 
 from ...core.diagnostics import Fault, shorten
-from ...core.placeholders import Placeholder, Token, sub_arguments
+from ...core.placeholders import Placeholder, Token, sub_arguments, tokenize
 from ...core.values import OMITTED, Json, function_name, no_value, ref_name, scalar_text
 from ..context import Role, Site
 from ..scope import Render, Scope
@@ -14,7 +14,7 @@ from ..syntax.expressions import heads
 from ..syntax.selectors import Form
 from .containers import compile_call, compile_mapping
 from .references import compile_name
-from .strings import PAID_FOR, Replaced, holes_in, literal_parts, marked_tokens, merged, name_parts, skeleton
+from .strings import PAID_FOR, Replaced, holes_in, literal_parts, marked, merged, name_parts, skeleton
 
 _SIMPLE_ESCAPES = re.compile(r"(?:[^$]|\$(?!\{)|\$\{[^${}]*\})*+")
 
@@ -39,7 +39,8 @@ def compile_sub(argument: Json, site: Site) -> Render | None:
     text, variables = sub_arguments(argument)
     if not isinstance(text, str):
         return compile_call("Fn::Sub", argument, site)
-    parts = list(_parts(marked_tokens(text, site), variables or (), site))
+    tokens = marked(text, tokenize(text, site.context.limits.depth), site)
+    parts = list(_parts(tokens, variables or (), site))
     render_variables = _compile_variables(variables, site) if variables else None
     if not any(map(callable, parts)):
         return render_variables and (lambda scope: {"Fn::Sub": [text, render_variables(scope)]})

@@ -17,6 +17,10 @@ class MissingCondition(Fault):
     """A copy of a looped condition does not exist. Only the enclosing `Fn::If` can stand aside for it."""
 
 
+class Unpaired(Fault):
+    """A loop's bare name stands where it means no one copy."""
+
+
 def compile_reference(reference: Reference, form: Form, site: Site) -> Render | None:
     section = site.context.conditions if form is Form.CONDITION else site.context.resources
     loop = section.loops.get(reference.name)
@@ -28,6 +32,12 @@ def compile_reference(reference: Reference, form: Form, site: Site) -> Render | 
         if site.eager:
             return None
         raise Fault(f"{name} is both a parameter and a looped resource.", "Rename the parameter.")
+    return compile_looped(loop, reference, form, site)
+
+
+def compile_looped(loop: Looped, reference: Reference, form: Form, site: Site) -> Render:
+    """A reference whose name is that of this loop."""
+    name = shorten(loop.name)
     reference.check()
     if form is Form.GET_ATT and not reference.rest:
         raise Fault(f"Fn::GetAtt of {name} has no attribute.", f"Write it as {name}(key).Attribute.")
@@ -86,7 +96,9 @@ def _unpaired(loop: Looped, advice: str, reference: Reference, form: Form, site:
     name = shorten(loop.name)
     one = name + "".join("(1)" if level.source.counts else "(key)" for level in loop.levels)
     also = f", as {name}(1) does for a count," if one == f"{name}(key)" else ""
-    return Fault(f"{name} has many copies.", f"{advice} {one} for one{also} or {_for_all(loop, reference, form, site)}")
+    return Unpaired(
+        f"{name} has many copies.", f"{advice} {one} for one{also} or {_for_all(loop, reference, form, site)}"
+    )
 
 
 def _for_all(loop: Looped, reference: Reference, form: Form, site: Site) -> str:

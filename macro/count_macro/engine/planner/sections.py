@@ -40,6 +40,8 @@ class Section:
                 self.plain[key] = entry
         self._room = float("inf") if quota is None else quota - len(self.plain)
         self._name_lengths = sorted(set(map(len, self.loops)), reverse=True)
+        longest_first = sorted(filter(None, self.loops), key=len, reverse=True)
+        self._loop_names = re.compile("|".join(map(re.escape, longest_first))) if longest_first else None
         self.kept = {name: loop for loop in self.loops.values() for name in loop.kept_names}
         self._free = [loop for loop in self.loops.values() if loop.names_freely]
 
@@ -80,6 +82,10 @@ class Section:
                 if name not in self.copies and not loop.is_waiting:
                     loop.plan.get()
         return self.copies.get(name)
+
+    def loops_named_in(self, text: str) -> set[str]:
+        """The loops whose name is a part of the text."""
+        return set(self._loop_names.findall(text)) if self._loop_names else set()
 
     def claimant(self, name: str) -> NamedLoop | None:
         """The loop whose copy a name that is written out seems to mean: `Web3`, a kept name, or SAM's `FnRole`."""

@@ -1,4 +1,4 @@
-"""Finds a resource's own name in its scripts, so that cfn-init and cfn-signal follow the copy."""
+"""Finds a resource's name in scripts, so that cfn-init and cfn-signal follow the copy."""
 
 import re
 from functools import lru_cache
@@ -38,7 +38,7 @@ def _landmarks(name: str) -> re.Pattern[str]:
     )
 
 
-def own_name_positions(text: str, name: str, around: tuple[str, str]) -> list[int]:
+def name_positions(text: str, name: str, around: tuple[str, str]) -> list[int]:
     """Where `name` means the resource. `around` is the text that an `Fn::Join` puts before and after."""
     script = around[0] + text + around[1]
     if f"Resources.{name}." not in script and not re.search(re.escape(name) + _WORD_END, script):
