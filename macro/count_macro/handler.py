@@ -59,7 +59,7 @@ def _expand(event: Any) -> _Outcome:
         values = {**(event.get("templateParameterValues") or {})}
         values |= {"AWS::Region": event.get("region"), "AWS::AccountId": event.get("accountId")}
         macro_name = (event.get("transformId") or MACRO_NAME).rpartition("::")[2]
-        run = Run(event["fragment"], values, macro_name, Limits())
+        run = Run(event["fragment"], values, macro_name, Limits(), handed=event.get("params"))
         fragment = run.expand()
         if os.environ.get("PIN_PARAMETERS") != "false":
             fragment = run.pinned(fragment)

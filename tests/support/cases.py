@@ -7,6 +7,7 @@ A case is one YAML document:
     parameters  values as a person types them; the others take their Default
     macro       the name that the macro is invoked under (CountMacro)
     region      the stack's region (us-east-1)
+    params      for a snippet: the Parameters of its Fn::Transform
     expect      the sections that change, exactly and in order (null: removed); the rest must come back equal
     refuses     sets of other parameter values that the macro's rule must refuse; accepts: those that it must not
     error       instead of expect: texts that the error message must hold
@@ -30,6 +31,7 @@ CASE_KEYS = {
     "parameters",
     "macro",
     "region",
+    "params",
     "expect",
     "error",
     "once",
@@ -87,7 +89,7 @@ def build_event(case):
         "region": case.get("region", "us-east-1"),
         "requestId": "request",
         "transformId": f"123456789012::{case.get('macro', 'CountMacro')}",
-        "params": {},
+        "params": case.get("params", {}),
         "templateParameterValues": values,
         "fragment": fragment,
     }

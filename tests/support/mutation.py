@@ -82,7 +82,8 @@ def trouble(event):
 def _leak(event):
     """Looks for the engine's own types in a result, and for a result that is larger than was charged."""
     values = (event.get("templateParameterValues") or {}) | {"AWS::Region": event.get("region"), "AWS::AccountId": "1"}
-    run = Run(event["fragment"], values, (event.get("transformId") or "").rpartition("::")[2], Limits())
+    name = (event.get("transformId") or "").rpartition("::")[2]
+    run = Run(event["fragment"], values, name, Limits(), handed=event.get("params"))
     result = [run.expand()]
     for node, step in slots(result):
         if type(node[step]) not in (dict, list, str, int, float, bool, type(None)):

@@ -88,6 +88,9 @@ class Evaluator:
         value = self.value(node)
         return whole_number(known_text(value) if isinstance(value, str) else value, what)
 
+    def index(self, node: Json) -> int:
+        return self._parameters.for_deciding(self.whole)(node, "The index of Fn::Select")
+
     def holds(self, node: Json) -> bool:
         if isinstance(node, dict) and len(node) == 1 and "Condition" in node:
             node = node["Condition"]
@@ -223,11 +226,11 @@ class Evaluator:
 
     def _if(self, argument: Json) -> Json:
         test, then, otherwise = _arguments("Fn::If", argument, (3,), "[condition, then, else]")
-        return then if self.holds(test) else otherwise
+        return then if self._parameters.for_deciding(self.holds)(test) else otherwise
 
     def _select(self, argument: Json) -> Json:
         position, source = _arguments("Fn::Select", argument, (2,), "[index, list]")
-        index, items = self.whole(position, "The index of Fn::Select"), self._list(source, "Fn::Select")
+        index, items = self.index(position), self._list(source, "Fn::Select")
         if not 0 <= index < len(items):
             raise out_of_range(index, items)
         return items[index]
@@ -265,7 +268,7 @@ class Evaluator:
         return delimiter.join(texts)
 
     def length(self, source: Json) -> int:
-        items = self._list(source, "Fn::Length")
+        items = self._parameters.for_deciding(self._list)(source, "Fn::Length")
         if not (items and is_blank(items[-1])):
             return len(items)
         self._budget.work(Cost.ITEM * len(items))

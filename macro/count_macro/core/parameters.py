@@ -1,10 +1,14 @@
 """The values of parameters and pseudo parameters, as far as the macro may know them."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
+from typing import ParamSpec, TypeVar
 
 from .diagnostics import Fault, Unknown, shorten
-from .values import Json, Pieces, known_text, scalar_text
+from .values import Json, Pieces, known_text, ref_name, scalar_text
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 _SSM_TYPE = re.compile(r"AWS::SSM::Parameter::Value<(.*)>")
 _CANONICAL_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,17}")
@@ -69,6 +73,7 @@ class Parameters:
     """`given` is read only when a value is needed, so a caller may look values up on demand.
 
     It may also hold `AWS::Region` and `AWS::AccountId`. `reads` lists each name that was read, in order.
+    `withheld` are those that may be secret for all that a snippet knows: it can count or decide by them, and no more.
     """
 
     def __init__(
@@ -77,6 +82,8 @@ class Parameters:
         self.declarations, self._given, self._how_to_give = declarations, given, how_to_give
         self.used: dict[str, Json] = {}
         self.reads: list[str] = []
+        self.withheld: Collection[str] = ()
+        self._is_deciding = False
 
     def __contains__(self, name: object) -> bool:
         return name in self.declarations or name in PSEUDO
@@ -84,8 +91,40 @@ class Parameters:
     def value(self, name: str) -> Json:
         if name not in self.used:
             self.used[name] = self._pseudo(name) if name in PSEUDO else self._declared(name)
+        if name in self.withheld and not self._is_deciding:
+            shown = shorten(name)
+            raise Unknown(
+                f"A snippet cannot tell whether {shown} is secret, so it writes its text only if it is handed over.",
+                f"Add Parameters: {{{shown}: !Ref {shown}}} beside the Name in Fn::Transform.",
+            )
         self.reads.append(name)
         return self.used[name]
+
+    def withhold_all_but(self, handed: Mapping[str, Json]) -> None:
+        """`handed` are the `Parameters` of an `Fn::Transform`. Each counts if it is that parameter's `Ref` or value."""
+        self.withheld = {name for name in self.declarations if not self._is_value_of(name, handed.get(name))}
+
+    def _is_value_of(self, name: str, value: Json) -> bool:
+        if value is None or isinstance(value, dict):
+            return ref_name(value) == name
+        try:
+            return value_text(value).replace(" ", "") == value_text(self._given.get(name)).replace(" ", "")
+        except Fault:
+            return False
+
+    def for_deciding(self, compute: Callable[P, T], is_deciding: bool = True) -> Callable[P, T]:
+        """`compute`, with or without the right to read what is withheld. With it, its result must not be their text."""
+        if not self.withheld:
+            return compute
+
+        def run(*arguments: P.args, **keywords: P.kwargs) -> T:
+            before, self._is_deciding = self._is_deciding, is_deciding
+            try:
+                return compute(*arguments, **keywords)
+            finally:
+                self._is_deciding = before
+
+        return run
 
     def read_since(self, mark: int) -> tuple[str, ...]:
         return tuple(dict.fromkeys(self.reads[mark:])) if mark < len(self.reads) else ()

@@ -111,6 +111,7 @@ class Context(Protocol):
     """What all places of one fragment share."""
 
     limits: Limits
+    is_snippet: bool
     budget: Budget
     report: Report
     trail: Trail

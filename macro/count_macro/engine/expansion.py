@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..core.diagnostics import Diagnostic, ExpansionError, Path
 from ..core.limits import DEFAULT_LIMITS, Limits
 from ..core.parameters import HowToGive, give_it
-from ..core.templates import listed_transforms, rewrite, transform_names
+from ..core.templates import listed_transforms, rewrite, section, transform_names
 from ..core.values import Json
 from .run import Run
 from .syntax.loops import COUNT, EXPLODE, MACRO_NAME
@@ -84,10 +84,14 @@ def apply_macros(
     snippet_names = possible_names(macro_name)
 
     def expand_snippet(path: Path, node: Json) -> Json:
-        for name in listed_transforms(node.get("Fn::Transform")) if isinstance(node, dict) else ():
+        if not (isinstance(node, dict) and "Fn::Transform" in node):
+            return node
+        transforms = _as_list(node["Fn::Transform"])
+        for transform, name in zip(transforms, listed_transforms(transforms), strict=True):
             if name in snippet_names and isinstance(node, dict):
                 fragment, declared = _without(node, "Fn::Transform", [name]), first.parameters.declarations
-                node = expansion.add(run(fragment, macro_name=name, declared=declared), path)
+                handed = section(transform, "Parameters")
+                node = expansion.add(run(fragment, macro_name=name, declared=declared, handed=handed), path)
         return node
 
     template = rewrite(template, expand_snippet)
@@ -122,10 +126,13 @@ def macro_names(template: Mapping[str, Json], macro_name: str | None) -> list[st
     return list(dict.fromkeys(name for name in transform_names(template) if name in possible)) or possible[:1]
 
 
+def _as_list(node: Json) -> list[Json]:
+    return node if isinstance(node, list) else [node]
+
+
 def _without(node: dict[str, Json], key: str, names: list[str]) -> dict[str, Json]:
     """The node without these macros under `key`, and without the key if no other transform is left."""
-    transforms = node.get(key)
-    listed = transforms if isinstance(transforms, list) else [transforms]
+    listed = _as_list(node.get(key))
     others = [transform for transform, name in zip(listed, listed_transforms(listed), strict=True) if name not in names]
     if len(others) == len(listed):
         return node

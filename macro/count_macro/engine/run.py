@@ -38,6 +38,7 @@ class Run:
         *,
         trace: bool = False,
         declared: Mapping[str, Json] | None = None,
+        handed: Json = None,
         how_to_give: HowToGive = give_it,
     ) -> None:
         self._macro_name, self._is_native = macro_name, macro_name not in (COUNT, EXPLODE)
@@ -49,6 +50,9 @@ class Run:
         self.limits = limits
         self.trace = Trace(tree) if trace else None
         self.parameters = Parameters(fragment.declarations(values, declared), values, how_to_give)
+        self.is_snippet = fragment.is_snippet
+        if fragment.is_snippet and self._is_native:
+            self.parameters.withhold_all_but(handed if isinstance(handed, dict) else {})
         self.evaluator = Evaluator(self.parameters, fragment.section("Mappings"), self, self.budget)
         self.trail = self.evaluator.trail
         self.conditions = self._section("Conditions", (), None)

@@ -57,10 +57,13 @@ def compile_if(argument: Json, site: Site) -> Render | None:
     unused = [site.size_if_charged([argument[0], argument[index]]) for index in (2, 1) if may_decide]
     steps = Cost.DECISION + effort(argument[0]) if may_decide else 0
     decide = test_site.reading(lambda scope: _tested(test, test_site, scope), lambda value: _decided(value, site))
+    try_deciding = site.parameters.for_deciding(decide)
 
     def render(scope: Scope) -> Json:
         site.budget.work(steps)
-        outcome = decide(scope)
+        outcome = try_deciding(scope)
+        if site.parameters.withheld and not (isinstance(outcome, bool) and may_decide):
+            outcome = decide(scope)  # The test stays in the result, so it may hold nothing that is withheld.
         if outcome is OMITTED:
             return no_value()
         if isinstance(outcome, bool) and may_decide:
@@ -181,7 +184,8 @@ def compile_contains(argument: Json, site: Site) -> Render | None:
     render: Render | None = (lambda scope: {"Fn::Contains": operands(scope)}) if operands else None
     if site.eager:
         return render
-    holds = site.reading(render or constant({"Fn::Contains": argument}), site.evaluator.holds)
+    test = render or constant({"Fn::Contains": argument})
+    holds = site.parameters.for_deciding(site.reading(test, site.evaluator.holds))
     size, steps = site.size_if_charged(argument), effort(argument)
 
     def decide(scope: Scope) -> bool:

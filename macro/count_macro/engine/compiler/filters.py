@@ -34,6 +34,7 @@ class Filter(NamedTuple):
 
     apply: Callable[..., Json]
     arguments: tuple[Number | str, ...] = ()
+    decides: bool = False  # It gives a truth or a count, and nothing of the text that it reads.
 
 
 def filter_of(call: Call) -> Filter:
@@ -186,11 +187,11 @@ FILTERS = {
     "first": Filter(_on_text(lambda text, count: text[:count]), (Number("a length", 8),)),
     "last": Filter(_on_text(lambda text, count: text[max(0, len(text) - count) :]), (Number("a length", 8),)),
     "replace": Filter(_replace, (".", "-")),
-    "startswith": Filter(_on_text(str.startswith), ("a",)),
-    "endswith": Filter(_on_text(str.endswith), ("a",)),
-    "contains": Filter(_contains, ("a",)),
-    "has": Filter(_has, ("Field",)),
-    "length": Filter(_length),
+    "startswith": Filter(_on_text(str.startswith), ("a",), decides=True),
+    "endswith": Filter(_on_text(str.endswith), ("a",), decides=True),
+    "contains": Filter(_contains, ("a",), decides=True),
+    "has": Filter(_has, ("Field",), decides=True),
+    "length": Filter(_length, decides=True),
     "json": Filter(_json),
     "hash": Filter(_on_text(short_hash)),
     "bucket": Filter(

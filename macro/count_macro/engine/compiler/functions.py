@@ -48,7 +48,7 @@ def compile_select(argument: Json, site: Site) -> Render | None:
         position, items = render(scope)
         try:
             if isinstance(items, Spread):
-                index, kept = site.evaluator.whole(position, "The index of Fn::Select"), present(items)
+                index, kept = site.evaluator.index(position), present(items)
                 if not 0 <= index < len(kept):
                     return missing(out_of_range(index, kept), Form.REF, site, scope)
                 budget.spend_on(kept[index])

@@ -206,7 +206,7 @@ def _compile_picker(selector: Selector, loop: Looped, level: int, site: Site) ->
         value = expression(scope)
         return ref_name(value) or as_key(site.evaluator.value(value))
 
-    return pick
+    return site.parameters.for_deciding(pick)
 
 
 def _one(loop: Looped, keys_of: Callable[[Scope], Keys], reference: Reference, form: Form, site: Site) -> Render:

@@ -9,7 +9,7 @@ from ...core.limits import Cost
 from ...core.values import Json, function_name, is_record, ref_name, whole_number, with_text_keys
 from ..context import Site
 from ..scope import Item, Render, Scope, constant
-from ..syntax.expressions import Call, Filtered, Literal, Name, Node
+from ..syntax.expressions import COMPARISONS, Call, Filtered, Literal, Name, Node
 from ..syntax.loops import DEFAULT_VARIABLE
 from .filters import filter_of, read_argument
 
@@ -50,6 +50,10 @@ def not_a_variable(name: str, site: Site) -> Fault:
 
 
 def _compile_filtered(node: Filtered, site: Site) -> Render:
+    for index, call in enumerate(node.calls[:-1]):
+        if filter_of(call).decides:  # What follows it may write text again.
+            head = Filtered(node.first, node.calls[: index + 1])
+            return _compile_filtered(Filtered(head, node.calls[index + 1 :]), site)
     first, calls = compile_value(node.first, site), [_compile_call(call, site) for call in node.calls]
 
     def filtered(scope: Scope) -> Json:
@@ -64,11 +68,12 @@ def _compile_filtered(node: Filtered, site: Site) -> Render:
             raise
         return value
 
-    return filtered
+    decides = filter_of(node.calls[-1]).decides
+    return site.parameters.for_deciding(filtered) if decides else filtered
 
 
 def _compile_call(call: Call, site: Site) -> Callable[[Json, Scope], Json]:
-    apply, wanted = filter_of(call)
+    apply, wanted, _ = filter_of(call)
     arguments = [(kind, compile_value(node, site)) for kind, node in zip(wanted, call.arguments, strict=True)]
     for kind, node in zip(wanted, call.arguments, strict=True):
         if isinstance(node, Literal):
@@ -88,7 +93,7 @@ def compile_value(node: Node, site: Site) -> Render:
     sign, second = node.rest[0]
     if sign in ("==", "!="):
         left, right, text = compile_value(node.first, site), compile_value(second, site), site.evaluator.text
-        return lambda scope: (text(left(scope)) == text(right(scope))) == (sign == "==")
+        return site.parameters.for_deciding(lambda scope: (text(left(scope)) == text(right(scope))) == (sign == "=="))
     first = _compile_number(node.first, site)
     steps = [(_ON_NUMBERS[sign], _compile_number(operand, site)) for sign, operand in node.rest]
 
@@ -107,7 +112,7 @@ def compile_value(node: Node, site: Site) -> Render:
                 whole_number(result, "The result")
         return result
 
-    return calculate
+    return site.parameters.for_deciding(calculate) if sign in COMPARISONS else calculate
 
 
 def _compile_number(node: Node, site: Site) -> Callable[[Scope], int]:

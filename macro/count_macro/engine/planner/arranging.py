@@ -12,7 +12,7 @@ from ..scope import SKIPPED, Batch, Item, Scope
 from ..syntax.loops import LevelOptions, uses_variable
 from .details import compile_details
 from .items import key_order
-from .options import compile_option, option_site
+from .options import compile_decision, option_site
 from .slips import refuse_as_value
 
 _NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]{1,3})?")
@@ -31,7 +31,7 @@ def compile_arrangement(options: LevelOptions, outer: Site, inner: Site) -> Call
     if "Chunk" in written:
         size_site = option_site(outer.moved(options.path_of("Chunk")))
         refuse_as_value(written["Chunk"], size_site)
-        size = compile_option(written["Chunk"], size_site, lambda value: _chunk_size(value, outer))
+        size = compile_decision(written["Chunk"], size_site, lambda value: _chunk_size(value, outer))
 
     def arrange(batch: Batch, scope: Scope) -> None:
         items = batch.items = [item for item in batch.items if item.value is not SKIPPED]
@@ -61,7 +61,7 @@ def compile_distinct(
             "Key", "Distinct would keep only the first", options, inner.variables.keys() - outer.variables, inner
         )
     site = option_site(outer.moved(options.path_of("Distinct")))._replace(role=Role.CONDITION)
-    is_wanted = compile_option(options.written["Distinct"], site, site.evaluator.holds)
+    is_wanted = compile_decision(options.written["Distinct"], site, site.evaluator.holds)
     key_of = site.reading(lambda scope: scope[outer.slots], Item.final_key)
 
     def first_of_each_key(scopes: Iterator[Scope]) -> Iterator[Scope]:
@@ -93,7 +93,7 @@ def _before_positions(outer: Site, inner: Site) -> Site:
 def _compile_order(options: LevelOptions, site: Site) -> Callable[[list[Item], Scope], list[Item]]:
     site = option_site(site.moved(options.path_of("OrderBy")))
     refuse_as_value(options.written["OrderBy"], site)
-    rank = compile_option(options.written["OrderBy"], site, lambda value: _rank(value, site))
+    rank = compile_decision(options.written["OrderBy"], site, lambda value: _rank(value, site))
     _refuse_constant("OrderBy", "it would sort nothing", options, {site.levels[-1].variable, *site.pending}, site)
 
     def ordered(items: list[Item], scope: Scope) -> list[Item]:

@@ -22,7 +22,7 @@ from ..syntax.loops import (
 from .items import refuse_line_breaks
 from .keep import Keep, written_names
 from .levels import Loop
-from .options import compile_option, option_site
+from .options import compile_decision, compile_option, option_site
 
 
 class NamedLoop:
@@ -102,9 +102,8 @@ class NamedLoop:
         options = self._options[0]
         if name not in options.written:
             return None
-        return compile_option(
-            options.written[name], option_site(self.shape.get().site.moved(options.path_of(name))), read
-        )
+        compiler = compile_decision if name == "BatchSize" else compile_option
+        return compiler(options.written[name], option_site(self.shape.get().site.moved(options.path_of(name))), read)
 
     def _at_entry(self, compute: Callable[[], Json]) -> Json:
         try:

@@ -23,12 +23,13 @@ from ...core.values import (
 from ..context import Site
 from ..scope import SKIPPED, Batch, Item, Scope, constant
 from ..syntax.loops import LevelOptions
-from .options import compile_option, option_site
+from .options import compile_decision, compile_option, option_site
 from .slips import refuse_as_source, refuse_as_value
 
 # An item and its key, if the source gives one. A blank piece of text is (None, SKIPPED): it has a position only.
 Entry = tuple[str | None, Json]
 _SIMPLE = re.compile(r"[\w .:/@*+=,-]*", re.ASCII)
+_WHOLE = re.compile(r"\s*-?[0-9]+\s*")
 _RUN = re.compile(r"([0-9]+)|(.)", re.DOTALL)
 
 
@@ -36,7 +37,18 @@ def compile_source(node: Json, site: Site) -> Callable[[Scope], list[Entry]]:
     refuse_as_source(node, site)
     is_written_out = isinstance(node, CONTAINERS) and not function_name(node)
     site = option_site(site)._replace(eager=not is_written_out)
-    return compile_option(node, site, lambda value: entries_of(value, site))
+    return compile_option(node, site, lambda value: _source_entries(value, site))
+
+
+def _source_entries(node: Json, site: Site) -> list[Entry]:
+    if site.context.is_snippet and isinstance(text := site.evaluator.value(node), str) and _WHOLE.fullmatch(text):
+        fault = Fault(
+            "A snippet is not told a parameter's type, so one whole number could be a count or an item.",
+            "For that many items, write ForEach: {Count: ...}. For one item, write ForEach: [...].",
+        )
+        fault.is_about_value = True
+        raise fault
+    return entries_of(node, site)
 
 
 def entries_of(node: Json, site: Site) -> list[Entry]:
@@ -121,7 +133,7 @@ def _compile_listed(node: Json, site: Site) -> Callable[[Batch, Scope], None]:
 
 def _compile_counted(options: LevelOptions, site: Site) -> Callable[[Batch, Scope], None]:
     refuse_as_value(options.written["Count"], site)
-    count = compile_option(options.written["Count"], option_site(site), lambda value: _count(value, site))
+    count = compile_decision(options.written["Count"], option_site(site), lambda value: _count(value, site))
     first, whole = constant(1), site.evaluator.whole
     if "Start" in options.written:
         start_site = option_site(site.moved(options.path_of("Start")))

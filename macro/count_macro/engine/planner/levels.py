@@ -19,7 +19,7 @@ from ..syntax.selectors import parse_reference
 from .arranging import compile_arrangement, compile_distinct
 from .details import compile_details
 from .items import compile_batch
-from .options import compile_option, option_site
+from .options import compile_decision, compile_option, option_site
 from .slips import refuse_as_data, refuse_as_test
 
 _VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
@@ -188,7 +188,7 @@ def _compile_step(stage: _Stage) -> Step:
     if "Where" in options.written:
         where_site = option_site(inner.moved(options.path_of("Where")))._replace(role=Role.CONDITION)
         refuse_as_test(options.written["Where"], where_site)
-        where = compile_option(options.written["Where"], where_site, lambda value: evaluator.holds(standalone(value)))
+        where = compile_decision(options.written["Where"], where_site, lambda value: evaluator.holds(standalone(value)))
 
     def complete(scope: Scope) -> Scope:
         def cell(name: str, compute: Callable[[Scope], Json]) -> Lazy[Json]:

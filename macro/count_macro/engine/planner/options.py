@@ -14,6 +14,15 @@ def option_site(site: Site) -> Site:
 
 def compile_option(node: Json, site: Site, read: Callable[[Json], Json]) -> Callable[[Scope], Json]:
     """Computes an option from the scope. One that uses no variable is computed once."""
+    return site.parameters.for_deciding(_compile(node, site, read), is_deciding=False)
+
+
+def compile_decision(node: Json, site: Site, read: Callable[[Json], Json]) -> Callable[[Scope], Json]:
+    """The same for an option that only counts, chooses or orders, so that no text of it reaches the result."""
+    return site.parameters.for_deciding(_compile(node, site, read))
+
+
+def _compile(node: Json, site: Site, read: Callable[[Json], Json]) -> Callable[[Scope], Json]:
     if render := site._replace(is_charged=False).compile(node):
         steps = effort(node)
 
