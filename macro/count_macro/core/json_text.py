@@ -24,7 +24,7 @@ def read_json(text: str, budget: Budget) -> Json:
 
 
 def forget_spellings(tree: Json) -> None:
-    """Turns each `Spelled` of a finished result into a float. It works in place: only the macro's own parts hold one."""
+    """Turns each `Spelled` of a finished result into a float. In place, as only the macro's parts hold one."""
     for _, node in walk(tree):
         for step, child in children_of(node):
             if isinstance(child, Spelled):

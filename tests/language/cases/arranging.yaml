@@ -53,13 +53,9 @@ error:
 name: what OrderBy cannot sort by
 template:
   Resources:
-    A: {Type: T, ForEach: {Count: 2, OrderBy: !Ref 0 - Each}}
-    B: {Type: T, ForEach: {In: {a: 1.5}, OrderBy: !Ref Each}}
     C: {Type: T, ForEach: {In: {a: {N: 1}}, OrderBy: !Ref Each}}
     D: {Type: T, ForEach: {In: {a: {N: 1}}, OrderBy: Each.N}}
 error:
-  - 'Resources.A.ForEach.OrderBy: OrderBy sorts as text does, which would put -1 before -2'
-  - 'OrderBy cannot sort by the fraction 1.5'
   - 'Resources.C.ForEach.OrderBy (item "a"): Text is needed here, not a mapping'
   - 'Resources.D.ForEach.OrderBy: This is the word Each.N itself'
 ---

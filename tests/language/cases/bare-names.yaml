@@ -43,9 +43,10 @@ template:
     B: {Type: T, ForEach: One.Arn}
     C: {Type: T, ForEach: IsProd}
 error:
-  - 'Resources.A.ForEach: This is the word Teams.web itself, not its value. Write !FindInMap [Teams, web]'
-  - 'Resources.B.ForEach: This is the word One.Arn itself, not its value. Write [!GetAtt One.Arn]'
-  - 'Resources.C.ForEach: This is the word IsProd itself, not its value. For one copy or none, write Count: !If [IsProd, 1, 0]'
+  - 'Resources.A.ForEach: This is the one word Teams.web'
+  - '!FindInMap [Teams, web]'
+  - 'Resources.B.ForEach: This is the one word One.Arn'
+  - 'Resources.C.ForEach: This is the one word IsProd'
 ---
 name: nor are a loop's copies without Ref
 template:
@@ -54,9 +55,9 @@ template:
     A: {Type: T, ForEach: Web(*)}
     B: {Type: T, Count: 1, Properties: {V: {"Each::Cycle": Web(*).PrivateIp}}}
 error:
-  - 'Resources.A.ForEach: This is the word Web(*) itself, not its value. Write ForEach: {Like: Web}, or !Ref Web(*)'
-  - 'Resources.B.Properties.V.Each::Cycle: This is the word Web(*).PrivateIp itself'
-  - '!GetAtt Web(*).PrivateIp'
+  - 'Resources.A.ForEach: This is the one word Web(*)'
+  - '{Like: Web}'
+  - 'Resources.B.Properties.V.Each::Cycle: This is the one word Web(*).PrivateIp'
 ---
 name: a quoted function, an unknown placeholder and a bare expression
 template:
@@ -104,7 +105,7 @@ template:
   Resources:
     Web: {Type: T}
     A: {Type: T, ForEach: [Web, shop]}
-    B: {Type: T, ForEach: shop.example.org}
+    B: {Type: T, ForEach: [shop.example.org]}
     C: {Type: T, ForEach: {In: "${Env}", As: Stage, Let: {Tag: Env, Label: Stage}}, Properties: {V: "${Tag} ${Label}"}}
 expect:
   Resources:
@@ -132,19 +133,23 @@ error:
   - 'Resources.D.ForEach.Where: Fn::Contains compares the word Env itself'
   - 'Resources.E.ForEach.Where: Fn::Equals compares the word Each | upper itself'
 ---
-name: a name is a word where an item has that text, or a parameter is picked by its name
+name: a compared name is refused whatever the items are
 template:
-  Parameters: {Admin: {Type: String, Default: x}, Mode1: {Type: String, Default: Admin}, Kinds: {Type: CommaDelimitedList, Default: "Guest, Admin"}}
-  Mappings: {Users: {ann: {Role: Admin}}, Roles: {Admin: {N: 1}}}
+  Parameters: {Admin: {Type: String, Default: x}}
   Resources:
     A: {Type: T, ForEach: {In: [Admin, Guest], Where: !Equals [!Ref Each, Admin]}}
-    B: {Type: T, ForEach: {In: !FindInMap [Users], Where: !Equals [!Ref Each.Role, Admin]}}
-    C: {Type: T, ForEach: {In: !FindInMap [Roles], Where: !Equals [!Ref Each::Key, Admin]}}
-    D: {Type: T, ForEach: {Count: 1, Where: !Equals [!Ref "Mode${Each}", Admin]}}
-    E: {Type: T, ForEach: {In: [Role], As: Role, Where: !Equals [!Ref Role, Role]}}
-    F: {Type: T, ForEach: {In: !Ref Kinds, Where: !Equals [!Ref Each, Admin]}}
+    B: {Type: T, ForEach: {In: [Guest], Where: !Equals [!Ref Each, Admin]}}
+error:
+  - 'Resources.A.ForEach.Where: Fn::Equals compares the word Admin itself'
+  - 'Resources.B.ForEach.Where: Fn::Equals compares the word Admin itself'
+---
+name: in an expression, quoted text is always the word
+template:
+  Parameters: {Admin: {Type: String, Default: x}}
+  Resources:
+    A: {Type: T, ForEach: {In: [Admin, Guest], Where: !Ref Each == 'Admin'}}
 expect:
-  Resources: {AAdmin: {Type: T}, BAnn: {Type: T}, CAdmin: {Type: T}, D1: {Type: T}, ERole: {Type: T}, FAdmin: {Type: T}}
+  Resources: {AAdmin: {Type: T}}
 ---
 name: Contains trims the pieces of a Split, also through Let
 template:
@@ -414,9 +419,9 @@ template:
     C: {Type: T, ForEach: "${Teams}"}
     D: {Type: T, ForEach: !Ref Teams}
 error:
-  - 'Resources.A.ForEach: This is the word Nmaes | json itself'
+  - 'Resources.A.ForEach: This is the one word Nmaes | json'
   - 'Resources.B.ForEach: This text is written like a JSON list or mapping'
-  - 'Resources.C.ForEach: This is the word Teams itself, not its value. Write !FindInMap [Teams]'
+  - 'Resources.C.ForEach: There is no variable or parameter named Teams'
   - 'Resources.D.ForEach: There is no parameter named Teams. For the mapping, use Fn::FindInMap'
 ---
 name: JSON that is split at something else is not cut

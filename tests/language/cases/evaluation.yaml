@@ -95,7 +95,7 @@ error: ['Resources.A.Count: Fn::GetAZs is not known while the macro runs', '!Sel
 ---
 name: dynamic references are not known now
 parameters: {P: "{{IntrinsicFunction:parent/Ref}}"}
-template: {Parameters: {P: {Type: CommaDelimitedList}}, Resources: {A: {Type: T, ForEach: "{{resolve:ssm:/names}}"}, B: {Type: T, ForEach: !Ref P}}}
+template: {Parameters: {P: {Type: CommaDelimitedList}}, Resources: {A: {Type: T, ForEach: "a,{{resolve:ssm:/names}}"}, B: {Type: T, ForEach: !Ref P}}}
 error:
   - 'Resources.A.ForEach: Text holding {{resolve: is filled in only after the macro has run'
   - 'Resources.B.ForEach: Parameter P: Text holding {{IntrinsicFunction: is filled in only after the macro has run'

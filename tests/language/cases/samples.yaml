@@ -74,7 +74,7 @@ name: ExplodeMap beside the macro's own loops
 template:
   Mappings: {M: {a: {Name: n}}}
   Resources: {R: {Type: T, ExplodeMap: M, Properties: {V: "!Explode Name --resource R %d"}}, W: {Type: T, Count: 1, Properties: {V: !Ref Ra}}}
-expect: {Resources: {Ra: {Type: T, Properties: {V: "n --resource R %d"}}, W1: {Type: T, Properties: {V: !Ref Ra}}}}
+expect: {Resources: {Ra: {Type: T, Properties: {V: "n --resource Ra %d"}}, W1: {Type: T, Properties: {V: !Ref Ra}}}}
 ---
 name: a number or boolean inside longer text
 macro: Explode

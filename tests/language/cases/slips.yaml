@@ -87,6 +87,7 @@ error: ['Resources.A.ForEach.Let.Peer (item "1"): W has no copy "5"']
 ---
 name: a snippet's computed names quote no value
 parameters: {Secret: hunter2}
+params: {Secret: hunter2}
 template:
   A: {ForEach: !Ref Secret, Yield: "${Each.${Each}}"}
   B: {ForEach: {Count: !Ref "${Secret}"}, Yield: 1}

@@ -10,11 +10,13 @@ expect:
 ---
 name: in a snippet of properties Count is a property
 parameters: {Names: "a,b"}
+params: {Names: "a,b"}
 template: {Count: 2, Tags: {ForEach: !Ref Names, Key: !Ref Each, Value: !Sub "${Elsewhere}-${Each}"}}
 expect: {Tags: [{Key: a, Value: !Sub "${Elsewhere}-a"}, {Key: b, Value: !Sub "${Elsewhere}-b"}]}
 ---
 name: a property named Resources does not make a template
 parameters: {Names: [a]}
+params: {Names: [a]}
 template: {Resources: [{ForEach: !Ref Names, Yield: "arn-${Each}"}]}
 expect: {Resources: [arn-a]}
 ---
@@ -26,6 +28,7 @@ never: [hunter2]
 ---
 name: nor an item
 parameters: {Names: "hunter2,swordfish"}
+params: {Names: "hunter2,swordfish"}
 template: {L: [{ForEach: !Ref Names, V: !Ref Each + 1, W: !Ref Each.Field}]}
 error:
   - 'L.0.V: Each must be a whole number, not (hidden) (from parameter Names)'
@@ -34,6 +37,7 @@ never: [hunter2, swordfish]
 ---
 name: nor a key or a name made from one
 parameters: {Names: "hunter-2,hunter.2", More: swordfish}
+params: {Names: "hunter-2,hunter.2", More: swordfish}
 template: {Q: {Type: "AWS::SQS::Queue", ForEach: !Ref Names}, S: {Type: "AWS::SQS::Queue", ForEach: !Ref More}, R: {Type: "AWS::SQS::Queue", DependsOn: S(x)}}
 error:
   - 'Q: The copy with the key (hidden) would be named (hidden), as the copy of Q with the key (hidden) is'
@@ -55,3 +59,39 @@ expect:
 name: a Fn::ForEach whose own variable is Each
 template: {Resources: {"Fn::ForEach::Topics": [Each, [A], {"T${Each}": {Type: T, Properties: {V: [!Ref Each, !Sub "${Each}"]}}}]}}
 expect: {}
+---
+name: a snippet writes no text of a parameter that it was not handed
+parameters: {Tokens: [hunter2, swordfish], Token: hunter2, Pin: "4711"}
+params: {Token: other}
+template:
+  A: [{ForEach: !Ref Tokens, Key: !Ref Each}]
+  B: !Sub ${Token | lower}
+  C: !Ref Pin + 0
+  D: [{ForEach: [a], Yield: !If [!Ref Token, 1, 2]}]
+error:
+  - 'A.0.ForEach: A snippet cannot tell whether Tokens is secret'
+  - 'B: A snippet cannot tell whether Token is secret'
+  - 'C: A snippet cannot tell whether Pin is secret'
+  - 'D.0.Yield.Fn::If.0: A snippet cannot tell whether Token is secret'
+never: [hunter2, swordfish, "4711"]
+---
+name: a snippet counts and decides by any parameter, and leaves its Ref in a Let
+parameters: {Size: "2", Names: [a, b], Env: prod}
+template:
+  A: [{ForEach: {Count: !Ref Size, Where: !Equals [!Ref Env, prod]}, Yield: !Ref Each}]
+  B: [{ForEach: {Count: {"Fn::Length": !Ref Names}}, Yield: !If [!Contains [!Ref Names, a], y, n]}]
+  C: [{ForEach: {Count: 1, Let: {Stage: !Ref Env}, Where: !Ref Stage == 'prod'}, Yield: !Ref Stage}]
+  D: !Ref Names | length
+expect: {A: [1, 2], B: [y, y], C: [!Ref Env], D: 2}
+---
+name: a parameter can be handed over as a Ref
+parameters: {Names: [a, b]}
+params: {Names: !Ref Names}
+template: {L: [{ForEach: !Ref Names, Yield: !Ref Each}]}
+expect: {L: [a, b]}
+---
+name: a snippet cannot tell a count from a list of one number
+parameters: {Size: "3"}
+params: {Size: "3"}
+template: {L: [{ForEach: !Ref Size, Yield: !Ref Each}]}
+error: ['L.0.ForEach: A snippet is not told', from parameter Size, "{Count: ...}", "[...]"]

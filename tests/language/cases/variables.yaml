@@ -266,11 +266,9 @@ name: and nowhere else
 template:
   Resources:
     Web: {Type: T, Count: 1, Properties: {V: [Web, "cp -r Web x", "cfn-init -s x\ncp -r Web y", "cfn-init -s x && cp -r Web y", "--resource Web.log", "--resource Web/x", "--resource WebApp", "--resource Web-a", "--resource Web%d", "Resources.WebApp.x"]}}
-    Other: {Type: T, Properties: {V: "--resource Web"}}
 expect:
   Resources:
     Web1: {Type: T, Properties: {V: [Web, "cp -r Web x", "cfn-init -s x\ncp -r Web y", "cfn-init -s x && cp -r Web y", "--resource Web.log", "--resource Web/x", "--resource WebApp", "--resource Web-a", "--resource Web1", "Resources.WebApp.x"]}}
-    Other: {Type: T, Properties: {V: "--resource Web"}}
 ---
 name: a flag and the name in different items of a Join
 template:

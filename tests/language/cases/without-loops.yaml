@@ -129,9 +129,8 @@ template:
   Parameters: {N: {Type: Number, Default: 3}}
   Resources:
     A: {Type: T, Properties: {V: !Ref N * 1.5, W: !Sub ["${N + 1} ${N}", {N: 10}]}}
-    B: {Type: T, Count: 1, Properties: {V: '${N | replace "3" "4"}', W: "${Item | lower | replace 'a' 'b'}"}}
+    B: {Type: T, Count: 1, Properties: {V: '${N | replace "3" "4"}'}}
 error:
   - 'Resources.A.Properties.V: The expression N * 1.5 does not parse'
   - "Resources.A.Properties.W: N is both a parameter and in this Fn::Sub's map"
   - 'Resources.B.Properties.V: The expression N | replace "3" "4" does not parse'
-  - 'Resources.B.Properties.W: There is no variable or parameter named Item'

@@ -6,7 +6,7 @@ from ...core.diagnostics import Fault, shorten
 from ...core.templates import strings
 from ...core.values import NO_VALUE, Json, ref_name
 from ..context import Site
-from ..scope import Scope
+from ..scope import Render, Scope
 from ..syntax.scripts import is_command, name_positions, surroundings
 from ..syntax.selectors import Form, Reference
 from .targets import Unpaired, compile_looped
@@ -26,6 +26,9 @@ class NameInScript:
                 f"This script names {shorten(name)}, but a loop's options are computed before its copies are named.",
                 "Move the script into the resource, where the name follows the copy.",
             )
+        if loop.is_sample and site.path[:2] == ("Resources", name):
+            self._copy: Render = lambda scope: {"Ref": scope[0].name}
+            return
         try:
             self._copy = compile_looped(loop, Reference(name, (), ""), Form.REF, site)
         except Unpaired:

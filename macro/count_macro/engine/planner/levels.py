@@ -187,8 +187,8 @@ def _compile_step(stage: _Stage) -> Step:
     where = None
     if "Where" in options.written:
         where_site = option_site(inner.moved(options.path_of("Where")))._replace(role=Role.CONDITION)
-        refuse_as_test(options.written["Where"], where_site)
         where = compile_decision(options.written["Where"], where_site, lambda value: evaluator.holds(standalone(value)))
+        refuse_as_test(options.written["Where"], where_site)
 
     def complete(scope: Scope) -> Scope:
         def cell(name: str, compute: Callable[[Scope], Json]) -> Lazy[Json]:

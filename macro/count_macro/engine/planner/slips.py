@@ -66,7 +66,7 @@ def refuse_compared_names(function: str, operands: list[Json], site: Site) -> No
     for word in (text for node in (*operands, *listed) for text in _given_texts(node)):
         if _names_variable(word, site) or (is_ours and _bare_name(word, site)):
             name = shorten(word)
-            fix = f"Write !Ref {name}. For the word, compare in an expression: !Ref {DEFAULT_VARIABLE} == '{name}'."
+            fix = f"Write !Ref {name}. For the word, write !Ref {DEFAULT_VARIABLE} == '{name}'."
             raise Fault(f"{function} compares the word {name} itself.", fix)
         if site.eager and (fault := _quoted_tag(word) or _unknown_placeholder(word, site)):
             raise fault
@@ -154,10 +154,10 @@ def _unknown_placeholder(text: str, site: Site) -> Fault | None:
 def _one_word(text: str, site: Site) -> Fault:
     word, name = shorten(text), parse_reference(text).name
     if name in site.context.resources.loops:
-        fix = f"To follow that loop, write ForEach: {{Like: {shorten(name)}}}."
+        fix = f"To follow that loop, write ForEach: {{Like: {shorten(name)}}}, or !Ref {shorten(name)}(*)."
     elif name in site.evaluator.mappings:
         fix = f"For the mapping, write !FindInMap [{word.replace('.', ', ')}]."
     else:
         fix = "Write a list, or !Ref and the name of a parameter."
-    near = (text.rpartition(".")[2], site.parameters.declarations)
+    near = (text, site.parameters.declarations)
     return Fault(f"This is the one word {word}, not a list.", f"{fix} For that one item, write [{word}].", near)
