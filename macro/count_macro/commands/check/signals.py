@@ -12,7 +12,7 @@ from ...core.values import Json
 from ...engine.expansion import Origin
 from ...engine.logical_ids import pascal
 from ...engine.syntax.loops import COUNT
-from ...engine.syntax.scripts import is_command, own_name_positions, surroundings
+from ...engine.syntax.scripts import is_command, name_positions, surroundings
 from ...reporting.findings import Finding
 from .subject import Resource, Subject, listed
 
@@ -90,7 +90,7 @@ def _scripts_naming(resource: Resource, name: str) -> Iterator[Path]:
                 around |= {(*path, index): sides for index, sides in surroundings(" ", node, name, _ALONE).items()}
     for path, text in texts:
         is_reference = path[-1] == "Ref" or "Fn::GetAtt" in path[-2:]
-        if not is_reference and own_name_positions(text, name, _around(around, path)):
+        if not is_reference and name_positions(text, name, _around(around, path)):
             yield path
 
 

@@ -26,7 +26,7 @@ from .formulas import DraftLevel, Formula, Formulas, after, matches_at
 from .outline import REFERENCES, Column, Hole, Outline, Unexplained, is_constant, is_short_sub, part
 from .references import Target, Targets
 
-_TELLTALES = "|".join(name for name, known in FILTERS.items() if known.is_telltale)
+_TELLTALES = "|".join(FILTERS)
 _FACTS = "|".join(FACT_NAMES)
 _LOOKS_OURS = re.compile(rf"\s*({DEFAULT_VARIABLE}\b|\w+::({_FACTS})\b|[\w.]+\s*\|\s*({_TELLTALES})\b)")
 _SHORT = 30  # A text up to this long is clearer as a whole field than cut around one.
