@@ -81,7 +81,7 @@ def test_a_malformed_event_is_a_failure_reply(sent, place):
 
 
 def test_a_bug_is_a_failure_reply_that_quotes_no_value(monkeypatch):
-    def broken(*_):
+    def broken(*_, **__):
         raise KeyError("hunter2")
 
     monkeypatch.setattr(module, "Run", broken)

@@ -57,10 +57,34 @@ def test_one_error_holds_every_diagnostic_as_data():
     assert str(caught.value).splitlines()[0] == f"Resources.A.Count: {diagnostics[0].cause} {diagnostics[0].fix}"
 
 
+def snippet_over(declaration, handed):
+    transform = {"Name": "CountMacro", "Parameters": handed}
+    properties = {"Fn::Transform": transform, "V": {"ForEach": {"Ref": "N"}, "Yield": {"Ref": "Each"}}}
+    return {"Parameters": {"N": declaration}, "Resources": {"Q": {"Type": "T", "Properties": properties}}}
+
+
 def test_snippets_are_expanded_as_the_deployed_macro_would():
-    properties = {"Fn::Transform": {"Name": "CountMacro"}, "V": {"ForEach": {"Ref": "N"}, "Yield": {"Ref": "Each"}}}
-    template = {"Parameters": {"N": {"Type": "Number"}}, "Resources": {"Q": {"Type": "T", "Properties": properties}}}
+    template = snippet_over({"Type": "List<Number>"}, {"N": {"Ref": "N"}})
     assert expand(template, {"N": 2})["Resources"]["Q"]["Properties"] == {"V": ["2"]}
+
+
+@pytest.mark.parametrize(
+    ("declaration", "handed", "cause"),
+    [
+        ({"Type": "Number"}, {"N": {"Ref": "N"}}, "could be a count"),
+        ({"Type": "String"}, {}, "handed over"),
+        ({"Type": "String", "NoEcho": True}, {"N": {"Ref": "N"}}, "NoEcho"),
+    ],
+)
+def test_a_snippet_is_refused_what_may_be_a_count_or_a_secret(declaration, handed, cause):
+    with pytest.raises(ExpansionError, match=cause):
+        expand(snippet_over(declaration, handed), {"N": 2})
+
+
+def test_sam_may_not_be_listed_before_the_macro():
+    template = {"Transform": ["AWS::Serverless-2016-10-31", "CountMacro"], "Resources": {"Q": {"Type": "T"}}}
+    with pytest.raises(ExpansionError, match=r"^Transform: .* \[CountMacro, AWS::Serverless-2016-10-31\]"):
+        expand(template)
 
 
 class Text(str):

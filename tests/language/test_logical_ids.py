@@ -66,7 +66,7 @@ NAMES = [
 def test_a_logical_id_may_never_change(keys, name):
     inner = {}
     for depth, key in reversed(list(enumerate(keys))):
-        inner = {"ForEach": {"In": [key], "As": f"Level{depth}", **inner}}
+        inner = {"ForEach": {"In": [key, key], "Distinct": True, "As": f"Level{depth}", **inner}}
     assert list(expand({"Resources": {"R": {"Type": "AWS::SNS::Topic", **inner}}})["Resources"]) == [name]
 
 
