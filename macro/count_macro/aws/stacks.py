@@ -14,8 +14,9 @@ _EMPTY = ("REVIEW_IN_PROGRESS", "ROLLBACK_COMPLETE", "DELETE_COMPLETE")
 
 @dataclass(frozen=True)
 class Stack:
-    """In `parameters`, a NoEcho value is None. `resolved` holds what SSM-typed ones were when it was deployed.
+    """A deployed stack.
 
+    In `parameters`, a NoEcho value is None. `resolved` holds what SSM-typed ones were when it was deployed.
     `resources` gives the physical ID, if there is one yet, by logical ID.
     """
 
@@ -29,8 +30,20 @@ class Stack:
     processed: Document
     original: Document | None
 
-    def value(self, name: str) -> str | None:
-        return self.resolved[name] if name in self.resolved else self.parameters.get(name)
+    @property
+    def values(self) -> dict[str, str | None]:
+        """What the template's `Ref`s came to."""
+        return self.parameters | self.resolved
+
+    @property
+    def marked(self) -> list[str]:
+        """The parameters whose value has a `?`, which may stand for a character outside ASCII."""
+        return [name for name, text in self.parameters.items() if text and "?" in text]
+
+    @property
+    def previous_values(self) -> dict[str, str | None]:
+        """What an update keeps unless it is given another value. None is a value that cannot be read."""
+        return self.parameters | dict.fromkeys(self.marked)
 
 
 def read_stack(aws: Aws, name: str, label: str = "") -> Stack:

@@ -4,9 +4,10 @@ from typing import Any
 
 import click
 
+from ..commands.plan.report.data import as_data
 from ..commands.plan.report.markdown import as_markdown
 from ..commands.plan.report.text import Tone, as_lines
-from ..commands.plan.run import plan_update
+from ..commands.plan.run import Request, plan_update
 from ..inputs.loader import Inputs
 from ..inputs.parameter_files import Given
 from ..reporting.escaping import json_text
@@ -68,21 +69,13 @@ def plan(
       count-macro plan web.yaml --stack web -p Size=2
       count-macro plan web.yaml --stack web --allow 'Worker*' --format markdown
     """
-    data, warnings = plan_update(
-        template,
-        inputs,
-        old_path=old_template,
-        old_parameters=old_parameters,
-        stack=stack,
-        allow=allow,
-        certain_only=fail_on == "certain",
-    )
+    result = plan_update(Request(template, inputs, old_template, old_parameters, stack, allow, fail_on == "certain"))
     if output_format == "json":
-        click.echo(json_text(data))
+        click.echo(json_text(as_data(result)))
     elif output_format == "markdown":  # It is for a file or a web page, and so UTF-8 whatever the terminal's is.
-        click.echo(as_markdown(data, warnings).encode(), nl=False)
+        click.echo(as_markdown(result).encode(), nl=False)
     else:
-        lines = (click.style(text, **_STYLES[tone]) if tone in _STYLES else text for text, tone in as_lines(data))
+        lines = (click.style(text, **_STYLES[tone]) if tone in _STYLES else text for text, tone in as_lines(result))
         click.echo("\n".join(lines), color=colour())
-    print_findings(warnings)
-    click.get_current_context().exit(DESTRUCTIVE if data["destructive"] else 0)
+    print_findings(result.warnings)
+    click.get_current_context().exit(DESTRUCTIVE if result.fails else 0)

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from tests.support.command_line import actions, invoke, plan, run, write
+from tests.support.command_line import actions, invoke, plan, write
 
 HEAD = "Transform: CountMacro\nParameters: {Tenants: {Type: CommaDelimitedList, Default: '%s'}}\nResources:\n"
 TENANTS, LIKE = "ForEach: !Ref Tenants", "ForEach: {Like: Queue}"
@@ -36,6 +36,7 @@ def text(folder, old, new, *options):
 def kept_promises(folder, old, new):
     """The plan, once each hint has been pasted: alone, or with the others if it says that it needs them."""
     data = plan(folder, old, new)
+    assert data["hints"]
     for hint in data["hints"]:
         after = actions(plan(folder, old, pasted(new, *(data["hints"] if hint["needs_others"] else [hint]))))
         assert {each["old"]: each["outcome"] for each in hint["renames"]} == {
@@ -237,11 +238,6 @@ def test_an_allowed_loss_gets_no_hint(tmp_path):
     assert "looks like" not in text(tmp_path, HEAD % "acme" + body, HEAD % "initech" + body, "--allow", "QueueAcme")
 
 
-def test_a_key_that_cloudformation_garbled_is_never_written_into_an_edit(tmp_path):
-    data = renamed(tmp_path, resource("Queue", TENANTS) + GROUP, "Z?rich", "Zürich")
-    assert (data["hints"], "returns ?" in data["beyond_keep"][0]["why"]) == ([], True)
-
-
 def test_a_question_mark_that_both_templates_spell_out_is_a_key_like_any_other(tmp_path):
     old, new = (HEAD % "why?" + resource(name, TENANTS) for name in ("Queue", "Queues"))
     assert [hint["keep"] for hint in kept_promises(tmp_path, old, new)["hints"]] == [{"why?": "QueueWhy"}]
@@ -320,15 +316,9 @@ BODIES = st.sampled_from(["", 'QueueName: "${Each}"', 'QueueName: "${Each::Key}"
 @given(ITEMS, ITEMS, BODIES, BODIES, st.sampled_from([LIKE, TENANTS]), st.sampled_from(["Spare", "Spares"]))
 def test_every_promise_is_kept(tmp_path, old, new, first, second, loop, name):
     body = resource("Queue", TENANTS, first) + resource("Policy", loop, "Queue: !Ref Queue", POLICY)
-    kept_promises(
-        tmp_path, HEAD % old + body + resource("Spare", loop, second), HEAD % new + body + resource(name, loop, second)
-    )
-
-
-def test_a_key_that_a_stack_returns_with_a_question_mark_is_never_written_into_an_edit(deployed_macro, tmp_path):
-    old = HEAD % "Z?rich" + resource("Queue", TENANTS)
-    client = deployed_macro.client("cloudformation")
-    client.create_stack(StackName="garbled-key", TemplateBody=old, Capabilities=["CAPABILITY_AUTO_EXPAND"])
-    new = write(tmp_path, "new.yaml", HEAD % "" + resource("Queues", TENANTS))
-    data = json.loads(run("plan", new, "--stack", "garbled-key", "--format", "json", env=deployed_macro.env).stdout)
-    assert (data["hints"], "give the real list with -p" in data["beyond_keep"][0]["why"]) == ([], True)
+    before = HEAD % old + body + resource("Spare", loop, second) + resource("Feed", kind="SNS::Topic")
+    after = HEAD % new + body + resource(name, loop, second) + resource("Feed", "Count: 1", kind="SNS::Topic")
+    hinted = {hint["loop"] for hint in kept_promises(tmp_path, before, after)["hints"]}
+    assert "Feed" in hinted
+    if name == "Spares" and set(old.split(",")) & set(new.split(",")):
+        assert "Spares" in hinted

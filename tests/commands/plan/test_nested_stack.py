@@ -194,27 +194,30 @@ Resources:
 """
 
 
-def test_a_question_mark_for_a_character_outside_ascii_is_no_change(deploy):
+def test_text_that_comes_back_as_question_marks_may_be_replaced_where_a_change_would_replace(deploy):
     stack = deploy({"root": CITIES})
-    same = stack.plan()
-    assert (actions(same), "outside ASCII" in same["stderr"]) == ({}, True)
-    assert actions(stack.plan(change=("für", "fur"))) == {"Group": "replaced"}
-    assert actions(stack.plan(change=("Code: tyo", "Code: hnd"))) == {"Feed": "replaced"}
+    rows = stack.plan("-p", "City=東京")["rows"]
+    assert {name: row["action"] for name, row in rows.items()} == {"Feed": MAY, "Group": MAY}
+    assert [edit["path"] for edit in rows["Feed"]["properties"]] == ["TopicName"]
+    assert actions(stack.plan("-p", "City=大阪"))["Feed"] == MAY
 
 
-def test_a_value_that_its_question_marks_do_not_tell_is_not_guessed(deploy):
-    stack = deploy({"root": CITIES.replace(", Default: 東京", "")}, City="大阪")
+def test_such_text_passes_where_it_changes_in_place_and_a_real_question_mark_is_compared(deploy):
+    root = "Resources: {Group: {Type: AWS::EC2::SecurityGroup, Properties: {GroupDescription: 'why?', Tags: [%s]}}}"
+    stack = deploy({"root": root % "{Key: 色, Value: 赤}"})
     assert actions(stack.plan()) == {}
-    assert actions(stack.plan("-p", "City=大阪")) == {}
-    assert actions(stack.plan(change=("Code: osa", "Code: kix"))) == {"Feed": MAY}
-    assert actions(stack.plan("-p", "City=東京"))["Osaka"] == "removed"
+    assert actions(stack.plan(change=("why?", "how?"))) == {"Group": "replaced"}
+    (edit,) = stack.plan(change=("why?", "whyé"))["rows"]["Group"]["properties"]
+    assert (edit["action"], "outside ASCII" in edit["doubt"]) == (MAY, True)
 
 
 def test_a_loop_over_question_marks_asks_for_the_value(deploy):
     root = "Transform: CountMacro\nParameters: {Names: {Type: String}}\n"
     stack = deploy({"root": root + "Resources: {Topic: {Type: AWS::SNS::Topic, ForEach: !Ref Names}}"}, Names="café,b")
     assert actions(stack.plan("-p", "Names=café,b")) == {}
-    assert "give the value with -p" in stack.run().stderr
+    assert actions(stack.plan("-p", "Names=cafè,b")).popitem()[1] == "removed"
+    result = stack.run()
+    assert (result.exit_code, "give it with -p Names=VALUE" in result.stderr) == (1, True)
 
 
 def test_what_sam_made_is_compared_with_what_it_would_make(deploy):
@@ -272,20 +275,9 @@ Resources:
 """
 
 
-@pytest.mark.parametrize("files", [{"root": NAMES}, {"root": PASSES_NAMES, "child": NAMES}], ids=["root", "child"])
-def test_a_loop_that_stays_as_it_is_over_question_marks_loses_nothing(deploy, files):
-    stack = deploy(files, Names="Zürich,東京,b")
-
-    def counts(*options, **keywords):
-        data = stack.plan(*options, **keywords)
-        assert not any("?" in (hint["text"] or "") for hint in data["hints"])
-        return {action: count for action, count in data["total"].items() if count and action != "unchanged"}
-
-    assert counts() == {}
-    assert counts(change=("first", "second")) == {"changed": 3}
-    assert counts(change=("DisplayName", "TopicName")) == {"replaced": 3}
-    assert counts(change=("  Topic:", "  Feed:")) == {"added": 3, "removed": 3}
-    # With these the real spelling would decide, so nothing is taken to stay.
-    assert counts(change=("Ref Names}, P", "Ref Names, Where: !Not [!Equals [!Ref Each, Zürich]]}, P"))["removed"] == 2
-    assert counts(change=("first", "!If [!Equals [!Ref Each, Zürich], x, first]"))["removed"] == 2
-    assert counts("-p", "Names=Z?rich,??,b")["removed"] == 2
+def test_a_child_that_loops_over_question_marks_asks_for_the_value(deploy):
+    stack = deploy({"root": PASSES_NAMES, "child": NAMES}, Names="Zürich,東京,b")
+    data = stack.plan()
+    assert (actions(data), "-p Names=VALUE" in data["stderr"]) == ({"Child": MAY}, True)
+    assert actions(stack.plan("-p", "Names=Zürich,東京,b")).keys() <= {"Child"}
+    assert "removed" in actions(stack.plan("-p", "Names=Zürich,大阪,b")).values()

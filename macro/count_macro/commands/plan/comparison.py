@@ -2,104 +2,41 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from enum import StrEnum
-from typing import NamedTuple
+from dataclasses import replace
 
 from ...analysis.aws_transforms import has_other_macros, other_transforms
 from ...analysis.differences import Difference, differences, is_deployed_as
 from ...analysis.nested import REMOTE
 from ...analysis.resolver import FALSE, TRUE
-from ...analysis.schemas import NESTED_STACK, holds_data, outlasts_update, schema_of
+from ...analysis.schemas import NESTED_STACK, outlasts_update, schema_of
 from ...analysis.symbols import Reference, Symbol, references_in, unknown
 from ...core.templates import is_sam
 from ...core.values import Json
+from .changes import Action, Change, ChangeSet, Edit, gravity
 from .policies import Fate, fate
 from .replacement.both_sides import Sides
 from .replacement.replacements import ATTRIBUTES, judge_update
-from .replacement.side import Entry, Live, Side, stack_of
-
-
-class Action(StrEnum):
-    """From the mildest to the gravest."""
-
-    ADD = "added"
-    CHANGE = "changed"
-    MAY_REPLACE = "may be replaced"
-    REPLACE = "replaced"
-    MAY_REMOVE = "may be removed"
-    REMOVE = "removed"
-
-    @property
-    def destructive(self) -> bool:
-        return self not in (Action.ADD, Action.CHANGE)
-
-
-class Edit(NamedTuple):
-    """A changed property or attribute, with what it alone would do to the resource and, if in doubt, why."""
-
-    difference: Difference
-    action: Action
-    doubt: str = ""
-    refused: bool = False
-
-
-@dataclass(frozen=True)
-class Change:
-    """`entry` is the new resource if there is one. `fate` is what becomes of the old one, if it may go.
-
-    `name` is a full name, as in `Shard1/Table`. A resource that leaves one stack for another is two changes: its
-    removal has the other's name as `moved_to`, and its addition the removal's as `moved_from`.
-    """
-
-    name: str
-    entry: Entry
-    action: Action
-    edits: tuple[Edit, ...] = ()
-    reason: str = ""
-    fate: Fate | None = None
-    secret: bool = False
-    old_type: str = ""
-    moved_to: str = ""
-    moved_from: str = ""
-
-    @property
-    def stack(self) -> str:
-        return stack_of(self.name)
-
-    @property
-    def logical_id(self) -> str:
-        return self.name.rpartition("/")[2]
-
-    @property
-    def holds_data(self) -> bool:
-        return holds_data(self.old_type or self.entry.type)
-
-
-@dataclass
-class ChangeSet:
-    changes: list[Change]
-    unchanged: int
-    outputs: dict[str, Action] = field(default_factory=dict)
-
+from .replacement.side import Entry, Side, stack_of
 
 _ACTIONS = {True: Action.REPLACE, None: Action.MAY_REPLACE, False: Action.CHANGE}
-_Update = tuple[Action, tuple[Edit, ...], str]
+_HIDDEN = "CloudFormation returns ? for a character outside ASCII, so it cannot be compared"
 
 
 def compare(sides: Sides) -> ChangeSet:
-    return _Comparison(sides.old, sides.new, sides.region, sides.live).change_set()
+    return _Comparison(sides).change_set()
 
 
 class _Comparison:
-    def __init__(self, old: Side, new: Side, region: str | None, live: Live | None) -> None:
-        self._old, self._new, self._region, self._live = old, new, region, live
+    """The changes found so far. A change spreads to whatever refers to its resource."""
+
+    def __init__(self, sides: Sides) -> None:
+        self._old, self._new, self._region, self._live = sides.old, sides.new, sides.region, sides.live
         self._changes: dict[str, Change] = {}
         self._facts: dict[Json, str] = {}
-        if live:  # A stack's resources show how the conditions that are unknown here came out.
-            for name, entry in old.resources.items():
+        if self._live:  # A stack's resources show how the conditions that are unknown here came out.
+            for name, entry in self._old.resources.items():
                 if isinstance(entry.present, Symbol) and self._facts.get(entry.present) != TRUE:
-                    self._facts[entry.present] = TRUE if name in live.resources else FALSE
+                    self._facts[entry.present] = TRUE if name in self._live.resources else FALSE
 
     def change_set(self) -> ChangeSet:
         names = list({**self._new.resources, **self._old.resources})
@@ -113,13 +50,14 @@ class _Comparison:
         while waiting:
             affected: list[str] = []
             for name in waiting:
-                if (change := self._judge(name)) and change != self._changes.get(name):
+                change = self._judge(name)
+                if change and change != self._changes.get(name):
                     self._changes[name] = change
                     affected += dependants[name]
             waiting = list(dict.fromkeys(affected))
-        unchanged = sum(name not in self._changes and self._present(self._new, name) != FALSE for name in names)
+        unchanged = [name for name in names if name not in self._changes and self._present(self._new, name) != FALSE]
         changes = [self._with_its_stack(self._changes[name]) for name in names if name in self._changes]
-        return ChangeSet(_with_moves(changes), unchanged, self._outputs())
+        return ChangeSet(_with_moves(changes), len(unchanged), self._outputs())
 
     def _present(self, side: Side, name: str) -> Json:
         present = side.resources[name].present if name in side.resources else FALSE
@@ -133,65 +71,75 @@ class _Comparison:
         for name in {**new, **old}:
             if name not in old or name not in new:
                 actions[name] = Action.ADD if name in new else Action.REMOVE
-            elif old[name].present != new[name].present or self._differ(old[name].attributes, new[name].attributes):
+            elif old[name].present != new[name].present or self._visible(self._in_place(old[name], new[name])):
                 actions[name] = Action.CHANGE
         return actions
 
     def _judge(self, name: str) -> Change | None:
         was, will = self._present(self._old, name), self._present(self._new, name)
         if was == FALSE:
-            if will == FALSE:
-                return None
-            reason = "its condition becomes true" if name in self._old.switched_off else ""
-            reason = reason if will == TRUE else "if its condition is true, which is not known"
-            return Change(name, self._new.resources[name], Action.ADD, reason=reason)
-        old = self._old.resources[name]
-        new = self._new.resources.get(name) or self._new.switched_off.get(name)
-        if new is None or will == FALSE:
-            reason = "its condition becomes false" if new else ""
-            reason = reason if was == TRUE else "it exists if its condition was true, which is not known"
-            action = Action.REMOVE if was == TRUE else Action.MAY_REMOVE
-            return Change(name, old, action, reason=reason, fate=fate("DeletionPolicy", old, new))
-        action, edits, reason = self._update(name, old, new)
-        outcome = fate("UpdateReplacePolicy", old, new) if action.destructive else None
+            return None if will == FALSE else self._addition(name, will == TRUE)
+        if will == FALSE:
+            return self._removal(name, was == TRUE)
+        old, new = self._old.resources[name], self._new.resources[name]
+        change = self._update(Change(name, new, Action.CHANGE, secret=old.secret or new.secret, old_type=old.type), old)
+        if change.action.destructive:
+            change = replace(change, fate=fate("UpdateReplacePolicy", old, new))
         if will not in (was, TRUE):
-            action, reason = Action.MAY_REMOVE, "its condition may become false"
-            outcome = fate("DeletionPolicy", old, new, also=outcome)
-        elif will != was:
-            reason = reason or "it is added if its condition was false, which is not known"
-        if not edits and not reason:
-            return None
-        return Change(name, new, action, edits, reason, outcome, old.secret or new.secret, old.type)
+            outcome = fate("DeletionPolicy", old, new, also=change.fate)
+            return replace(change, action=Action.MAY_REMOVE, reason="its condition may become false", fate=outcome)
+        if will != was and not change.reason:
+            return replace(change, reason="it is added if its condition was false, which is not known")
+        return change if change.edits or change.reason else None
 
-    def _update(self, name: str, old: Entry, new: Entry) -> _Update:
+    def _addition(self, name: str, is_sure: bool) -> Change:
+        change = Change(name, self._new.resources[name], Action.ADD)
+        if not is_sure:
+            return replace(change, reason="if its condition is true, which is not known")
+        return replace(change, reason="its condition becomes true") if name in self._old.switched_off else change
+
+    def _removal(self, name: str, is_sure: bool) -> Change:
+        old, new = self._old.resources[name], self._new.resources.get(name) or self._new.switched_off.get(name)
+        change = Change(name, old, Action.REMOVE, fate=fate("DeletionPolicy", old, new))
+        if not is_sure:
+            reason = "it exists if its condition was true, which is not known"
+            return replace(change, action=Action.MAY_REMOVE, reason=reason)
+        return replace(change, reason="its condition becomes false") if new else change
+
+    def _update(self, change: Change, old: Entry) -> Change:
+        """Fills in the change of a resource that both sides have."""
+        name, new = change.name, change.entry
         if old.type != new.type:
-            reason = f"its Type was {old.type}"
-            if any(is_sam({"Type": entry.type}) for entry in (old, new)):
-                return Action.MAY_REPLACE, (), f"{reason}, and SAM cannot translate one of the templates"
-            return Action.REPLACE, (), f"{reason}; CloudFormation refuses a new Type, so give it a new logical ID"
+            return _retyped(change)
         if old.revision and new.revision and old.revision != new.revision:
             edits, reason = self._in_place(old, new), _new_revision(fate("DeletionPolicy", old, None))
         elif name in self._old.stacks and name in self._new.stacks:
-            edits, reason = tuple(self._edits_of_stack(name, old, new)), ""
+            edits, reason = self._visible(tuple(self._edits_of_stack(name, old, new))), ""
         else:
             verdicts = judge_update(old, new, self._differ, self._region)
-            edits = tuple(Edit(v.difference, _ACTIONS[v.replaces], v.reason, v.refused) for v in verdicts)
-            reason = ""
-        action = max((edit.action for edit in edits), key=list(Action).index, default=Action.CHANGE)
-        if (
-            action.destructive
-            and new.revision
-            and (left := fate("UpdateReplacePolicy", old, new)).outcome == "retained"
-        ):
+            edits = tuple(
+                Edit(each.difference, _ACTIONS[each.replaces], each.reason, each.refused) for each in verdicts
+            )
+            edits, reason = self._visible(edits), ""
+        action = max((edit.action for edit in edits), key=gravity, default=Action.CHANGE)
+        left = fate("UpdateReplacePolicy", old, new)
+        if action.destructive and new.revision and left.outcome == "retained":
             action, edits, reason = Action.CHANGE, self._in_place(old, new), _new_revision(left)
-        if unread := [side.unread[name] for side in (self._new, self._old) if name in side.unread]:
+        if doubt := self._doubt(name, action):
+            action, reason = Action.MAY_REPLACE, doubt
+        return replace(change, action=action, edits=edits, reason=reason)
+
+    def _doubt(self, name: str, action: Action) -> str:
+        """Why a resource may be replaced, whatever its own edits come to."""
+        unread = [side.unread[name] for side in (self._new, self._old) if name in side.unread]
+        if unread:
             first, last = unread[0].identity, unread[-1].identity
             is_same = len(unread) == 2 and first is not None and first in (REMOTE, last)
             if action.destructive or not is_same:
-                return Action.MAY_REPLACE, edits, "; ".join(dict.fromkeys(why.reason for why in unread))
+                return "; ".join(dict.fromkeys(why.reason for why in unread))
         if not action.destructive and self._transforms_change(stack_of(name)):
-            return Action.MAY_REPLACE, edits, "the template's other transforms change"
-        return action, edits, reason
+            return "the template's other transforms change"
+        return ""
 
     def _transforms_change(self, stack: str) -> bool:
         """Another macro also gets a different template if it moves past one of those that are applied here."""
@@ -223,30 +171,45 @@ class _Comparison:
 
     def _with_its_stack(self, change: Change) -> Change:
         """What a removed nested stack holds goes with it, unless that stack or one around it is retained."""
-        name, gone = change.name, []
-        while (name := stack_of(name)) and change.fate:
+        gone, name = [], change.stack
+        while name and change.fate:
             if name in self._changes and name not in self._new.stacks:
                 gone.append(self._changes[name])
-        if kept := next((stack for stack in gone if stack.fate and stack.fate.outcome == "retained"), None):
-            return replace(
-                change, fate=kept.fate, reason=f"it stays in the nested stack {kept.name}, which is retained"
-            )
-        return (
-            replace(change, reason=change.reason or f"it goes with the nested stack {gone[-1].name}")
-            if gone
-            else change
-        )
+            name = stack_of(name)
+        for stack in gone:
+            if stack.fate and stack.fate.outcome == "retained":
+                reason = f"it stays in the nested stack {stack.name}, which is retained"
+                return replace(change, fate=stack.fate, reason=reason)
+        if gone and not change.reason:
+            return replace(change, reason=f"it goes with the nested stack {gone[-1].name}")
+        return change
 
     def _differ(self, old: Json, new: Json) -> list[Difference]:
         found: list[Difference] = []
         for each in differences(old, new, self._moves, bool(self._live)):
             if self._live and each.old != each.new and is_deployed_as(each.new, each.old, self._live.values):
                 found += differences(each.new, each.new, self._moves, True, each.path)
+                if not _is_ascii(each.new):
+                    found.append(each._replace(sure=False))
+            elif self._live and any("?" in str(step) or not str(step).isascii() for step in each.path):
+                found.append(each._replace(sure=False))  # The two keys may be one.
             else:
                 found.append(each)
         return found
 
+    def _visible(self, edits: tuple[Edit, ...]) -> tuple[Edit, ...]:
+        """Text that differs from a stack's only where that has a `?` counts only if a change to it would be a loss."""
+        visible = []
+        for edit in edits:
+            old, new = edit.difference.old, edit.difference.new
+            if not (self._live and old != new and is_deployed_as(new, old, self._live.values)):
+                visible.append(edit)
+            elif edit.action.destructive:
+                visible.append(edit._replace(reason=_HIDDEN))
+        return tuple(visible)
+
     def _moves(self, target: Reference) -> bool | None:
+        """Whether the update changes a reference's value. None if it may."""
         change = self._changes.get(target.resource)
         if change is None or change.action is Action.ADD:
             return False
@@ -264,6 +227,22 @@ class _Comparison:
         return False if outlasts_update(kind, schema, target.attribute, edited) else None
 
 
+def _is_ascii(value: Json) -> bool:
+    if isinstance(value, Symbol):
+        return _is_ascii(list(value.parts))
+    return all(map(_is_ascii, value)) if isinstance(value, list) else str(value).isascii()
+
+
+def _retyped(change: Change) -> Change:
+    reason = f"its Type was {change.old_type}"
+    if any(is_sam({"Type": kind}) for kind in (change.old_type, change.entry.type)):
+        return replace(
+            change, action=Action.MAY_REPLACE, reason=f"{reason}, and SAM cannot translate one of the templates"
+        )
+    reason += "; CloudFormation refuses a new Type, so give it a new logical ID"
+    return replace(change, action=Action.REPLACE, reason=reason)
+
+
 def _new_revision(old: Fate) -> str:
     return f"SAM makes a new one, and the old one is {'retained' if old.outcome == 'retained' else 'then deleted'}"
 
@@ -279,13 +258,13 @@ def _with_moves(changes: list[Change]) -> list[Change]:
     def is_move(old: Change, new: Change) -> bool:
         """A stack that takes the place of another may just have the same names in it."""
         is_swap = actions.get(old.stack) is Action.REMOVE and actions.get(new.stack) is Action.ADD
-        is_item = old.entry.origin and not old.entry.origin.counts
-        return bool(not is_swap or is_item or old.entry.properties == new.entry.properties)
+        return not is_swap or old.is_item or old.entry.properties == new.entry.properties
 
     marked = {}
-    for old in (change for change in changes if change.action in (Action.REMOVE, Action.MAY_REMOVE)):
-        free = (new for new in added[old.logical_id, old.entry.type] if new.name not in marked and is_move(old, new))
-        if new := max(free, key=lambda each: each.entry.properties == old.entry.properties, default=None):
+    for old in (change for change in changes if change.action.removes):
+        free = [new for new in added[old.logical_id, old.entry.type] if new.name not in marked and is_move(old, new)]
+        if free:
+            new = max(free, key=lambda each: each.entry.properties == old.entry.properties)
             reason = f"it moves to {new.name}, and CloudFormation makes it anew there"
             marked[old.name] = replace(old, moved_to=new.name, reason="; ".join(filter(None, (old.reason, reason))))
             marked[new.name] = replace(new, moved_from=old.name, reason=f"it moves from {old.name}")

@@ -1,55 +1,67 @@
 """From a template and what it replaces to the plan."""
 
-from collections.abc import Sequence
-from functools import partial
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
-from ...core.values import Json
 from ...inputs.loader import Inputs
 from ...inputs.parameter_files import Given
-from ...reporting.findings import Finding, UsageError, gathering
+from ...reporting.findings import UsageError, gathering
+from ...reporting.secrets import MASK
+from .changes import Change
 from .comparison import compare
-from .hints.renames import advise, has_secret_keys
-from .replacement.both_sides import with_file, with_stack
-from .report.data import as_data
-from .verdict import Standing, judge
+from .hints.renames import advise
+from .replacement.both_sides import Sides, with_file, with_stack
+from .report.model import Plan
+from .verdict import unused_patterns, with_standings
 
 
-class Planned(NamedTuple):
-    """`data` is the plan as `--format json` gives it."""
+@dataclass(frozen=True)
+class Request:
+    """One template in one environment, to be compared with the template at `old` or with a deployed `stack`.
 
-    data: dict[str, Json]
-    warnings: list[Finding]
-
-
-def plan_update(
-    path: str,
-    inputs: Inputs,
-    *,
-    old_path: str | None = None,
-    old_parameters: tuple[Given, ...] = (),
-    stack: str | None = None,
-    allow: Sequence[str] = (),
-    certain_only: bool = False,
-) -> Planned:
-    """Compares a template with the one at `old_path`, or with a deployed `stack`.
-
-    The losses that match a pattern in `allow` do not make the plan destructive, nor with `certain_only` the doubtful.
+    The losses that match a pattern in `allow` do not fail the plan, nor with `certain_only` the doubtful ones.
     """
-    if bool(old_path) == bool(stack):
+
+    template: str
+    inputs: Inputs
+    old: str | None = None
+    old_parameters: tuple[Given, ...] = ()
+    stack: str | None = None
+    allow: tuple[str, ...] = ()
+    certain_only: bool = False
+
+
+def plan_update(request: Request) -> Plan:
+    old, stack = request.old or "", request.stack
+    if bool(old) == bool(stack):
         raise UsageError("Give either --from OLD or --stack NAME.")
-    if stack and old_parameters:
+    if stack and request.old_parameters:
         raise UsageError("--from-parameter goes with --from: a stack has its own values.")
-    inputs.share_standard_input(path, old_path or "")
-    loaded = inputs.load(path)
+    request.inputs.share_standard_input(request.template, old)
+    loaded = request.inputs.load(request.template)
     with gathering(loaded.warnings) as warnings:
-        sides = with_stack(loaded, stack) if stack else with_file(loaded, old_path or "", old_parameters)
+        sides = with_stack(loaded, stack) if stack else with_file(loaded, old, request.old_parameters)
         warnings += sides.warnings
-        changes = compare(sides)
-        verdict = judge(changes, allow, certain_only)
-        for pattern in verdict.unused:
+        changes, unchanged, outputs = compare(sides)
+        changes = with_standings(changes, request.allow, request.certain_only)
+        for pattern in unused_patterns(changes, request.allow):
             cause = f"--allow {pattern} matches nothing that is replaced or removed."
             warnings.append(loaded.document.warning(cause, "Remove it, or give the name as the plan lists it."))
-        allowed = {name for name, standing in verdict.losses.items() if standing is Standing.ALLOWED}
-        advice = advise(sides, changes, allowed)
-        return Planned(as_data(changes, verdict, advice, partial(has_secret_keys, sides=sides)), warnings)
+        advice = advise(sides, changes)
+    shown = [_without_secrets(change, sides) for change in _under_their_sources(changes)]
+    return Plan(shown, unchanged, outputs, advice, warnings)
+
+
+def _under_their_sources(changes: list[Change]) -> list[Change]:
+    places = {change.name: place for place, change in enumerate(changes)}
+
+    def place(change: Change) -> tuple[int, bool]:
+        return places.get(change.entry.source, places[change.name]), bool(change.entry.source)
+
+    return sorted(changes, key=place)
+
+
+def _without_secrets(change: Change, sides: Sides) -> Change:
+    if not (change.entry.origin and change.is_item and sides.loops_over_secrets(change.stack)):
+        return change
+    origin = change.entry.origin._replace(keys=(MASK,) * len(change.keys))
+    return replace(change, secret=True, entry=replace(change.entry, origin=origin))

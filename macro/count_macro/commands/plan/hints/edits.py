@@ -14,7 +14,7 @@ from ....engine.syntax.loops import DEFAULT_VARIABLE, long_form, loop_keywords, 
 from ....reporting.escaping import printable
 
 
-class Level(NamedTuple):
+class LevelPlace(NamedTuple):
     """Where a key comes from: the loop that has the items, and how many inner `ForEach` down its options."""
 
     loop: str
@@ -22,7 +22,7 @@ class Level(NamedTuple):
 
 
 class KeepEdit(NamedTuple):
-    """`for_each` takes the place of the loop's key `replaces`. `option` is the one that it sets, Keep or Key."""
+    """A new `ForEach` for a loop, in place of its key `replaces`. `option` is the one that it sets, Keep or Key."""
 
     document: Document
     loop: str
@@ -59,12 +59,13 @@ def applied(edits: Iterable[KeepEdit]) -> dict[str, Json]:
 
 def keep_edit(document: Document, loop: str, names: Mapping[tuple[str, ...], str], origins: Origins) -> KeepEdit | None:
     """Names the copies with these keys, beside those that `Keep` names already. None for a loop of a sample macro."""
-    if not (written := _written(document.tree, loop)):
+    written = _written(document.tree, loop)
+    if not written:
         return None
     keyword, options = written
-    start = options.get("Start", 1)
-    first, kept = scalar_text(start) if isinstance(start, str | int) else None, {}
-    if isinstance(present := options.get("Keep"), dict):
+    start, present, kept = options.get("Start", 1), options.get("Keep"), {}
+    first = scalar_text(start) if isinstance(start, str | int) else ""
+    if isinstance(present, dict):
         kept = with_text_keys(present)
     elif isinstance(present, str):
         origin = origins.get(("Resources", present))
@@ -72,10 +73,10 @@ def keep_edit(document: Document, loop: str, names: Mapping[tuple[str, ...], str
     for keys, name in names.items():
         kept = _with_name(kept, keys, name)
     is_short = "Count" in options and "ForEach" not in options and "Key" not in options and list(kept) == [first]
-    return KeepEdit(document, loop, keyword, options | {"Keep": kept[first or ""] if is_short else kept}, "Keep")
+    return KeepEdit(document, loop, keyword, options | {"Keep": kept[first] if is_short else kept}, "Keep")
 
 
-def key_edit(document: Document, level: Level, old_keys: Mapping[str, str]) -> KeepEdit | None:
+def key_edit(document: Document, level: LevelPlace, old_keys: Mapping[str, str]) -> KeepEdit | None:
     """Gives items their old keys back, and with that every loop that is `Like` this one its old names."""
 
     def rekeyed(options: dict[str, Json], depth: int) -> dict[str, Json]:
@@ -88,15 +89,18 @@ def key_edit(document: Document, level: Level, old_keys: Mapping[str, str]) -> K
         return options | {"Key": key}
 
     written = _written(document.tree, level.loop)
-    return written and KeepEdit(document, level.loop, written[0], rekeyed(written[1], level.depth), "Key")
+    if not written:
+        return None
+    keyword, options = written
+    return KeepEdit(document, level.loop, keyword, rekeyed(options, level.depth), "Key")
 
 
-def levels_of(source: Json, loop: str) -> list[Level]:
+def levels_of(source: Json, loop: str) -> list[LevelPlace]:
     """One for each key of the loop's copies. The source has been expanded, so `Like` forms no cycle."""
     written = _written(source, loop)
     levels = []
     for depth, options in enumerate(written_levels(written[1]) if written else ()):
-        levels += levels_of(source, options["Like"]) if "Like" in options else [Level(loop, depth)]
+        levels += levels_of(source, options["Like"]) if "Like" in options else [LevelPlace(loop, depth)]
     return levels
 
 

@@ -1,5 +1,6 @@
 """Pairs each removed resource with the added one that it seems to have become."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -9,44 +10,54 @@ from ....analysis.symbols import Symbol
 from ....core.diagnostics import Path
 from ....core.templates import walk
 from ....engine.logical_ids import pascal
-from ..comparison import Change
+from ..changes import Change
 
 _ALIKE, _ALIKE_IF_NAMED_ALIKE = 0.6, 0.3
 _ROUNDS = 5
 
 
 class Pair(NamedTuple):
-    """`fixed` names the properties that differ although they cannot change in place."""
+    """A removed resource and an added one. `fixed` names the properties that differ and cannot change in place."""
 
     old: Change
     new: Change
     fixed: tuple[str, ...]
 
     @property
-    def keys(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        """The old keys and the new. A resource outside loops has none."""
-        old, new = (change.entry.origin.keys if change.entry.origin else () for change in (self.old, self.new))
-        return old, new
-
-    @property
     def in_one_loop(self) -> bool:
-        return bool(self.old.entry.origin and self.new.entry.origin) and loop_of(self.old) == loop_of(self.new)
+        return bool(self.old.loop) and self.old.loop == self.new.loop
 
     @property
     def is_another_item(self) -> bool:
         """One item took another's place, and a kept name would save nothing."""
-        return self.in_one_loop and bool(self.fixed) and self.keys[0] != self.keys[1]
+        return self.in_one_loop and bool(self.fixed) and self.old.keys != self.new.keys
+
+    @property
+    def guess(self) -> tuple[str, str] | None:
+        """What must have been renamed for the two to be one resource, unless they plainly stand for the same item."""
+        old, new = self.old.keys, self.new.keys
+        names = self.old.logical_id, self.new.logical_id
+        if not self.new.is_item and (not old or not new or old == new):  # A number tells nothing of the item.
+            return None if loop_of(self.old) == loop_of(self.new) else names
+        if old:
+            left, came = [key for key in old if key not in new], [key for key in new if key not in old]
+            if left and came:
+                return ", ".join(left), ", ".join(came)
+            return (", ".join(old), ", ".join(new)) if len(old) == len(new) and old != new else None
+        words = {leaf for _, leaf in walk(self.old.entry.properties) if isinstance(leaf, str)}
+        is_named = all(key in words or re.search(f"{pascal(key)}(?![a-z0-9])", names[0]) for key in new)
+        return None if is_named or names[0].lower() == names[1].lower() else names
 
 
 class _Features(NamedTuple):
-    """`fixed` are those of the properties that cannot change in place."""
+    """What a resource is known by: its paths and values. `fixed` are those that cannot change in place."""
 
     all: frozenset[object]
     fixed: frozenset[tuple[Path, object]]
 
 
 def loop_of(change: Change) -> str:
-    return change.entry.origin.loop if change.entry.origin else change.logical_id
+    return change.loop or change.logical_id
 
 
 def lookalikes(gone: list[Change], added: list[Change], region: str | None) -> list[Pair]:
@@ -90,8 +101,10 @@ def _alike(olds: list[tuple[Change, _Features]], new: Change, after: _Features) 
     for old, before in olds:
         size = len(before.all) + len(after.all)
         likeness = 2 * len(before.all & after.all) / size if size else 1.0
-        if loop_of(old) == loop_of(new) or likeness >= (_ALIKE_IF_NAMED_ALIKE if _named_alike(old, new) else _ALIKE):
-            yield Pair(old, new, tuple(sorted({str(path[0]) for path, _ in before.fixed ^ after.fixed}))), likeness
+        needed = _ALIKE_IF_NAMED_ALIKE if _named_alike(old, new) else _ALIKE
+        if loop_of(old) == loop_of(new) or likeness >= needed:
+            fixed = {str(path[0]) for path, _ in before.fixed ^ after.fixed}
+            yield Pair(old, new, tuple(sorted(fixed))), likeness
 
 
 def _named_alike(old: Change, new: Change) -> bool:
@@ -104,16 +117,21 @@ def _best(possible: Iterable[tuple[Pair, float]]) -> dict[str, Pair]:
     support: dict[object, float] = defaultdict(float)  # So that all loops over the same items agree on a rename.
     for pair, likeness in candidates:
         if pair.in_one_loop:
-            support[pair.new.stack, pair.keys] += likeness + (not pair.fixed)
+            support[pair.new.stack, pair.old.keys, pair.new.keys] += likeness if pair.fixed else likeness + 1
 
     def rank(candidate: tuple[Pair, float]) -> tuple[float, ...]:
         pair, likeness = candidate
-        old, new, (old_keys, new_keys) = pair.old, pair.new, pair.keys
-        same_item = old_keys == new_keys and new.entry.origin is not None and not new.entry.origin.counts
-        agreement = support[new.stack, pair.keys] if pair.in_one_loop else 0
-        return (
-            *(not pair.is_another_item, same_item, not pair.fixed, loop_of(old) == loop_of(new), agreement, likeness),
-            *(_named_alike(old, new), old_keys == new_keys, sum(pascal(key) in old.logical_id for key in new_keys)),
+        old, new = pair.old, pair.new
+        return (  # From the strongest sign to the weakest.
+            not pair.is_another_item,
+            new.is_item and old.keys == new.keys,
+            not pair.fixed,
+            loop_of(old) == loop_of(new),
+            support[new.stack, old.keys, new.keys] if pair.in_one_loop else 0,
+            likeness,
+            _named_alike(old, new),
+            old.keys == new.keys,
+            len([key for key in new.keys if pascal(key) in old.logical_id]),
         )
 
     pairs: dict[str, Pair] = {}

@@ -10,11 +10,10 @@ from ....analysis.differences import reads_latest_ssm
 from ....analysis.nested import REMOTE, Call, Part, Templates, Unread
 from ....analysis.serverless import TRANSFORM
 from ....aws.client import AwsError
-from ....aws.question_marks import texts_in
 from ....aws.stacks import Stack, read_stack
 from ....core.diagnostics import shorten
-from ....core.parameters import is_ssm
-from ....core.templates import transform_names, walk
+from ....core.parameters import is_secret, is_ssm
+from ....core.templates import strings, transform_names, walk
 from ....core.values import Json
 from ....documents.document import Document
 from ....documents.reader import read_template
@@ -24,7 +23,7 @@ from ....inputs.parameters import Previous, conceal, undeclared
 from ....reporting.findings import Finding, InputError, gathering
 from ....reporting.secrets import secret_parameters
 from ...check.rules import transform_faults
-from .deployed import Deployment, parameter_texts
+from .deployed import Deployment
 from .side import Follow, Live, Side, resolve
 
 Edited = Mapping[str, Json]
@@ -33,6 +32,8 @@ Closed = Mapping[str, Unread]
 
 @dataclass(frozen=True)
 class Sides:
+    """What a plan compares. `live` is set if the old side is a deployed stack."""
+
     old: Side
     new: Side
     _resolve_new: Callable[[Edited], Side]
@@ -43,6 +44,18 @@ class Sides:
     def region(self) -> str | None:
         region: str | None = self.new.stacks[""].lookup("AWS::Region")
         return region
+
+    def loops_over_secrets(self, stack: str) -> bool:
+        """Loops cannot read a NoEcho parameter, except in a snippet, or where only the other side has it as NoEcho."""
+        for part in (side.stacks[stack] for side in (self.old, self.new) if stack in side.stacks):
+            if part.expanded:
+                read: Collection[str] = part.expanded.expansion.values_used
+            else:  # A deployed root does not tell which parameters its loops read.
+                declared = {} if stack else part.document.section("Parameters")
+                read = [name for name in declared if not is_secret(declared[name])]
+            if any(name in read for name in part.secrets):
+                return True
+        return False
 
     def edited(self, trees: Edited) -> Side:
         """The new side with these trees in place of the documents of those names. Raises `InputError`."""
@@ -85,25 +98,38 @@ def with_stack(loaded: Loaded, name: str) -> Sides:
         secrets = conceal(loaded.sources(), loaded.document, stack.processed)
         inputs = replace(loaded.inputs, account_id=loaded.inputs.account_id or stack.account_id)
         stored, unread = _ssm_values_now(loaded, stack)
-        given = loaded.sources().texts(Previous())
-        texts = parameter_texts(stack, loaded.document, given)
-        with_marks = [key for key, text in stack.parameters.items() if "?" in (text or "")]
-        marked = [key for key in with_marks if given.get(key) is None]
         warnings += unread
-        with gathering(_marked_parameters(loaded.document, marked)):
-            new = replace(loaded, inputs=inputs).expand(previous=Previous(texts, stored))
+        new = _expanded_for(stack, replace(loaded, inputs=inputs), stored)
         warnings += new.warnings
-        deployment = Deployment(loaded.aws, stack, inputs.macro_name, keeps_marks=marked == with_marks)
+        deployment = Deployment(loaded.aws, stack, inputs.macro_name)
 
         def old(peer: Side) -> tuple[Part, Follow]:
-            return deployment.old_root(texts, secrets, peer), partial(deployment.old_child, new=peer)
+            return deployment.old_root(secrets, peer), partial(deployment.old_child, new=peer)
 
         sides = replace(_sides(deployment, new, secrets, old), live=deployment.live)
         warnings += _faults(sides.new, inputs.macro_name)
-        shaping = [key for key in marked if key in new.expansion.values_used or len(sides.new.stacks) > 1]
-        warnings += _marked_parameters(loaded.document, [key for key in shaping if texts[key] == stack.parameters[key]])
-        warnings += _marked_templates(sides, [*texts.values()])
+        if sides.new.unread:
+            warnings += (
+                _asking_for(name, loaded.document)._replace(severity="warning")
+                for name in stack.marked
+                if name in sides.new.assumed
+            )
     return replace(sides, warnings=[*warnings, *_blind_spots(sides)])
+
+
+def _expanded_for(stack: Stack, loaded: Loaded, stored: dict[str, str]) -> Expanded:
+    try:
+        return loaded.expand(previous=Previous(stack.previous_values, stored))
+    except InputError as error:
+        for name in set(stack.marked).difference(loaded.sources().chosen):
+            if error.first_error.path == ("Parameters", name):
+                raise InputError(_asking_for(name, loaded.document)) from None
+        raise
+
+
+def _asking_for(name: str, document: Document) -> Finding:
+    cause = f"The stack gives {name} with a ?, which may stand for a character outside ASCII."
+    return document.finding(("Parameters", name), cause, f"Loops need its real value: give it with -p {name}=VALUE.")
 
 
 def _sides(
@@ -166,7 +192,8 @@ def _faults(new: Side, macro_name: str | None) -> Iterator[Finding]:
         if faults and TRANSFORM in transform_names(part.document.tree):
             raise InputError(*faults)
         yield from (fault._replace(severity="warning") for fault in faults)
-        yield from part.document.warnings if part.name else ()
+        if part.name:
+            yield from part.document.warnings
 
 
 def _shared_files(sides: Sides) -> Iterator[Finding]:
@@ -177,19 +204,6 @@ def _shared_files(sides: Sides) -> Iterator[Finding]:
     if root.files != sides.old.stacks[""].files and (shared := [name for file, name in new.items() if file in old]):
         cause = f"Both templates nest the same files, so an edit to these is not seen: {_listed(shared)}."
         yield root.document.warning(cause, "Give --from a whole copy of the old folder, as `git worktree add` makes.")
-
-
-def _marked_parameters(document: Document, names: list[str]) -> Iterator[Finding]:
-    if names:
-        cause = f"The stack gives {_listed(names)} with a ?, which may stand for a character outside ASCII."
-        yield document.warning(cause, "If it does, the copies' names here are wrong: give the value with -p Key=Value.")
-
-
-def _marked_templates(sides: Sides, values: list[str | None]) -> Iterator[Finding]:
-    texts = texts_in([values, *(part.template for part in sides.new.stacks.values())])
-    if not all(text.isascii() for text in texts):
-        cause = "CloudFormation returns ? for a character outside ASCII, so a change of only those is not seen."
-        yield sides.new.stacks[""].document.warning(cause)
 
 
 def _blind_spots(sides: Sides) -> Iterator[Finding]:
@@ -207,6 +221,8 @@ def _blind_spots(sides: Sides) -> Iterator[Finding]:
     for reason, names in by_reason.items():
         cause = f"The templates of these nested stacks are not compared: {_listed(names)}. In each case {reason}."
         yield warning(cause, "Plan each on its own.")
+    if sides.live and not all(text.isascii() for part in new.stacks.values() for text in strings(part.template)):
+        yield warning("CloudFormation returns ? for a character outside ASCII, so an edit to only those is not listed.")
     properties = [entry.properties for entry in new.resources.values()]
     if not sides.live and any(reads_latest_ssm(node) for _, node in walk(properties)):
         yield warning("{{resolve:ssm:...}} without a version is taken to stay the same.", "Add the version.")

@@ -43,10 +43,11 @@ class Entry:
 
 @dataclass
 class Side:
-    """Resources and stacks go by full name, as in `Shard1/Table`, and the root stack by the empty one.
+    """A stack and those nested in it, before an update or after it.
 
-    `switched_off` holds the resources whose condition is false. `transforms` holds, for each of the `stacks`, those
-    that cannot be applied here. `outputs` are the root's.
+    Resources and stacks go by full name, as in `Shard1/Table`, and the root stack by the empty one. `switched_off`
+    holds the resources whose condition is false. `transforms` holds, for each of the `stacks`, those that cannot be
+    applied here. `outputs` are the root's.
     """
 
     resources: dict[str, Entry] = field(default_factory=dict)
@@ -105,7 +106,8 @@ class _Stack:
                     fields = body if is_record(body) else {"Value": body}
                     outputs[name] = self._entry(fields, self._holds(fields.get("Condition")), None)
             with at("Transform"):
-                listed = other_transforms(part.template, (*_READ_BY_RESOURCES, *["Outputs"] * bool(part.name)))
+                sections = (*_READ_BY_RESOURCES, "Outputs") if part.name else _READ_BY_RESOURCES
+                listed = other_transforms(part.template, sections)
                 untranslated = self._template.get("Globals") if any(map(is_sam, self._bodies.values())) else None
                 side.transforms[part.name] = self._resolver.value([*listed, untranslated])
         side.assumed |= set(map(part.full_name, self._resolver.assumed))
@@ -140,15 +142,16 @@ class _Stack:
             self._outputs[name] = None  # Also ends a cycle of stacks that read each other's outputs.
             body, secret_reads = self._bodies.get(name), self._resolver.secret_reads
             call = call_of(self._part, name, body, self._resolver)
-            if call and (present := self._presence(name)) != FALSE:
+            if call and self._presence(name) != FALSE:
                 try:
                     child = self._follow(call)
-                    stack = _Stack(child, present, self._follow, self._side)
+                    stack = _Stack(child, self._presence(name), self._follow, self._side)
                     is_secret = bool(secret_parameters(child.document.tree))
                     self._outputs[name] = stack.resolve()
                 except Unread as unread:
                     self._side.unread[call.name], is_secret = unread, unread.is_secret
-                self._take_secrets |= {name} if is_secret else set()
+                if is_secret:
+                    self._take_secrets.add(name)
             self._resolver.secret_reads = secret_reads
         return self._outputs[name]
 
@@ -158,7 +161,8 @@ class _Stack:
             return reference(self._name(name), attribute)
         output = outputs.get(attribute.removeprefix("Outputs."))
         read = [output] if output else list(outputs.values())  # Where it is not known which, any could be meant.
-        self._resolver.secret_reads += any(each.secret for each in read)
+        if any(each.secret for each in read):
+            self._resolver.secret_reads += 1
         values = [each.attributes.get("Value") for each in read]
         return values[0] if output else unknown(reference(self._name(name), attribute), values)
 
@@ -178,7 +182,8 @@ class _Stack:
         fields = {
             str(key): resolver.value({key: value} if key == "Fn::Transform" else value) for key, value in body.items()
         }
-        _, kind, properties = (fields.pop(key, None) for key in ("Condition", "Type", "Properties"))
+        fields.pop("Condition", None)
+        kind, properties = fields.pop("Type", None), fields.pop("Properties", None)
         if isinstance(metadata := fields.get("Metadata"), dict):
             metadata.pop("SamResourceId", None)  # The SAM CLI adds it to every resource that it deploys.
         if depends_on := fields.get("DependsOn"):

@@ -1,1 +1,1 @@
-"""A plan as data for machines (`data`), and that same data for people (`text`, `markdown`)."""
+"""A finished plan (`model`), for machines (`data`) and for people (`text`, `markdown`)."""

@@ -1,21 +1,22 @@
 """A plan for a pull request or a job summary: the verdict, the losses, and then the rest, as far as there is room."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
 from itertools import accumulate
 
 from ....core.diagnostics import shorten
-from ....core.values import Json, byte_length
+from ....core.values import byte_length
 from ....reporting.escaping import block, cell, code, prose
 from ....reporting.findings import Finding, in_order
-from ..verdict import Standing
-from .sentences import Sentences, action, gravity, standings, totals
+from ..changes import Change, Standing, gravity
+from ..hints.renames import Hint
+from .model import Plan
+from .sentences import Sentences, action, summary
 
 # GitHub takes 65,536 characters in a comment. This counts bytes, and leaves a pipeline room for a title and a link.
 MOST_BYTES = 64_000
 _FRAME = 2_000  # For the verdict, the headings, and the lines that say what is left out.
 _FOR_WARNINGS, _FOR_HINTS = 4_000, 12_000
-_OPEN_ROWS, _FEWEST_ROWS, _MOST_PROPERTIES = 25, 10, 4
+_OPEN_ROWS, _MOST_PROPERTIES = 25, 4
 _HEADER = "| Action | Resource | Type | Details |\n|---|---|---|---|"
 
 
@@ -26,97 +27,90 @@ def _quote(text: str) -> str:
 _WORDS = Sentences(_quote, prose)
 
 
-def as_markdown(data: Json, warnings: Sequence[Finding] = ()) -> str:
-    """`warnings` are those of stderr, which nobody who reads the page would see."""
-    losses = _by_urgency([resource for resource in data["resources"] if resource["loss"]])
-    others = [resource for resource in data["resources"] if not resource["loss"]]
-    cautions = _fitting([*map(_warning, in_order(warnings))], _FOR_WARNINGS, "\n", "warnings")
-    advice = [*map(_hint, data["hints"]), *_WORDS.obstacles(data["beyond_keep"])]
-    room = MOST_BYTES - _FRAME - byte_length(cautions)
+def as_markdown(plan: Plan) -> str:
+    """The page repeats the warnings, since nobody who reads it sees stderr."""
+    losses = _by_urgency([change for change in plan.changes if change.standing])
+    others = [change for change in plan.changes if not change.standing]
+    warnings = _fitting([_warning(each) for each in in_order(plan.warnings)], _FOR_WARNINGS, "\n", "warnings")
+    room = MOST_BYTES - _FRAME - byte_length(warnings)
     # The names of the losses come before hints, and hints before the details of the losses.
-    hints = _fitting(advice, min(_FOR_HINTS, room - _size([*map(_name, losses)])), "\n\n", "hints")
-    room -= byte_length(hints)
-    rows, named = _rows(losses, room)
-    room -= _size([*rows, named])
+    advice = [*map(_hint, plan.advice.hints), *_WORDS.obstacles(plan.advice.beyond_keep)]
+    room_for_hints = room - _size(*(_quote(change.name) for change in losses))
+    hints = _fitting(advice, min(_FOR_HINTS, room_for_hints), "\n\n", "hints")
+    rows, named = _rows(losses, room - _size(hints))
+    room -= _size(hints, *rows, named)
     more_rows, more_named = _rows(others, room)
-    room -= _size([*more_rows, more_named])
-    outputs = _fitting([_WORDS.output(output) for output in data["outputs"]], room, ", ", "outputs")
+    room -= _size(*more_rows, more_named)
     parts = [
-        f"### {_verdict(data, losses)}",
-        f"{totals(data)} {standings(data)}".strip(),
+        f"### {_verdict(plan, losses)}",
+        " ".join(summary(plan)),
         _table(rows[:_OPEN_ROWS]),
         _collapsed(f"More losses: {len(losses) - len(rows[:_OPEN_ROWS])}", _table(rows[_OPEN_ROWS:]), named),
         _collapsed("Can Keep save them?", hints, is_open=hints.count("\n") < _OPEN_ROWS),
         _collapsed(f"Added or changed: {len(others)}", _table(more_rows), more_named, is_open=len(others) <= 10),
-        _collapsed(f"Outputs: {len(data['outputs'])}", outputs),
-        _collapsed("Warnings", cautions, is_open=len(warnings) <= 3),
+        _collapsed(f"Outputs: {len(plan.outputs)}", _fitting(_WORDS.outputs(plan), room, ", ", "outputs")),
+        _collapsed("Warnings", warnings, is_open=len(plan.warnings) <= 3),
     ]
-    return "\n\n".join(filter(None, parts)) + "\n"
+    return _paragraphs(*parts) + "\n"
 
 
-def _by_urgency(losses: list[Json]) -> list[Json]:
+def _by_urgency(losses: list[Change]) -> list[Change]:
     """What SAM made stays under its source, unless only one of the two fails the plan."""
-    families: dict[tuple[str, str], list[Json]] = {}
-    for resource in losses:
-        families.setdefault((resource["source"] or resource["name"], resource["loss"]), []).append(resource)
+    families = defaultdict(list)
+    for change in losses:
+        families[change.entry.source or change.name, change.standing].append(change)
     ranked = sorted(families.values(), key=lambda family: min(map(_urgency, family)))
-    return [resource for family in ranked for resource in family]
+    return [change for family in ranked for change in family]
 
 
-def _urgency(resource: Json) -> tuple[int, ...]:
-    standing = list(Standing).index(resource["loss"])
-    return standing, not resource["holds_data"], not resource["certain"], -gravity(resource["action"])
+def _urgency(change: Change) -> tuple[int, ...]:
+    standing = [*Standing, None].index(change.standing)
+    return standing, not change.holds_data, not change.is_certain, -gravity(change.action)
 
 
-def _verdict(data: Json, losses: list[Json]) -> str:
+def _verdict(plan: Plan, losses: list[Change]) -> str:
     if not losses:
-        return "Nothing is replaced or removed" if data["resources"] or data["outputs"] else "No changes"
-    counted = [resource for resource in losses if resource["loss"] == Standing.FAILS] or losses
-    sure = sum(resource["certain"] for resource in counted)
+        return "Nothing is replaced or removed" if plan.changes or plan.outputs else "No changes"
+    counted = [change for change in losses if change.standing is Standing.FAILS] or losses
+    sure = len([change for change in counted if change.is_certain])
     count, verb = (sure, "would") if sure else (len(counted), "may")
-    verdict = f"{count} resource{'s' * (count != 1)} {verb} be replaced or removed"
-    verdict += f", and {len(counted) - count} more may be" if count < len(counted) else ""
-    return f"Stop: {verdict}" if data["destructive"] else f"Passes, although {verdict}"
+    verdict = f"{count} {'resource' if count == 1 else 'resources'} {verb} be replaced or removed"
+    if count < len(counted):
+        verdict += f", and {len(counted) - count} more may be"
+    return f"Stop: {verdict}" if plan.fails else f"Passes, although {verdict}"
 
 
-def _rows(resources: list[Json], room: int) -> tuple[list[str], str]:
-    """As many rows as leave room to name all the other resources, and those names. A few rows come before that."""
-    rows, names = [*map(_row, resources)], [*map(_name, resources)]
-    sizes = [0, *accumulate(_size([row]) for row in rows)]
-    named = [0, *accumulate(_size([name]) for name in names)]
-    fewest = max(n for n in range(min(_FEWEST_ROWS, len(rows)) + 1) if n == 0 or sizes[n] <= room // 8)
-    count = max(n for n in range(len(rows) + 1) if n == fewest or sizes[n] + named[-1] - named[n] <= room)
-    rest = resources[count:]
-    return rows[:count], _by_action(rest, _count_fitting(names[count:], room - sizes[count]))
+def _rows(changes: list[Change], room: int) -> tuple[list[str], str]:
+    """The first changes as rows, and the rest by name. Names come first, but rows get an eighth of the room."""
+    rows = [_row(change) for change in changes]
+    names = [_quote(change.name) for change in changes]
+    in_place_of_names = [_size(row) - _size(name) for row, name in zip(rows, names, strict=True)]
+    count = _count_fitting(in_place_of_names, room - _size(*names))
+    count = max(count, _count_fitting([_size(row) for row in rows[:10]], room // 8))
+    named = count + _count_fitting([_size(name) for name in names[count:]], room - _size(*rows[:count]))
+    by_action = defaultdict(list)
+    for change in changes[count:named]:
+        by_action[action(change)].append(_quote(change.name))
+    lines = [f"{words.capitalize()}: {', '.join(listed)}." for words, listed in by_action.items()]
+    if left := Counter(map(action, changes[named:])):
+        lines.append(_left_out(", ".join(f"{number} {words}" for words, number in left.items())))
+    return rows[:count], _paragraphs(*lines)
 
 
-def _by_action(resources: list[Json], shown: int) -> str:
-    groups: dict[str, list[str]] = {}
-    for resource in resources[:shown]:
-        groups.setdefault(action(resource), []).append(_name(resource))
-    lines = [f"{words.capitalize()}: {', '.join(names)}." for words, names in groups.items()]
-    if left := Counter(map(action, resources[shown:])):
-        lines.append(_left_out(", ".join(f"{count} {words}" for words, count in left.items())))
-    return "\n\n".join(lines)
-
-
-def _name(resource: Json) -> str:
-    return _quote(resource["name"])
-
-
-def _row(resource: Json) -> str:
-    words = f"**{action(resource)}**" if resource["loss"] == Standing.FAILS else action(resource)
-    details = "<br>".join(_WORDS.details(resource, _MOST_PROPERTIES))
-    return f"| {' | '.join(map(cell, (words, _name(resource), _WORDS.kind(resource), details)))} |"
+def _row(change: Change) -> str:
+    words = f"**{action(change)}**" if change.standing is Standing.FAILS else action(change)
+    details = "<br>".join(_WORDS.details(change, _MOST_PROPERTIES))
+    cells = words, _quote(change.name), _WORDS.kind(change), details
+    return f"| {' | '.join(map(cell, cells))} |"
 
 
 def _table(rows: list[str]) -> str:
     return "\n".join([_HEADER, *rows]) if rows else ""
 
 
-def _hint(hint: Json) -> str:
-    edit = block(hint["text"], "yaml") if hint["text"] else ""
-    return "\n\n".join(filter(None, (" ".join(_WORDS.before_edit(hint)), edit, " ".join(_WORDS.after_edit(hint)))))
+def _hint(hint: Hint) -> str:
+    edit = block(hint.edit.text, "yaml") if hint.edit else ""
+    return _paragraphs(" ".join(_WORDS.before_edit(hint)), edit, " ".join(_WORDS.after_edit(hint)))
 
 
 def _warning(finding: Finding) -> str:
@@ -124,23 +118,27 @@ def _warning(finding: Finding) -> str:
     return f"- {_quote(place)}: {prose(shorten(f'{finding.cause} {finding.fix}', 1000))}"
 
 
-def _collapsed(summary: str, *parts: str, is_open: bool = False) -> str:
-    body = "\n\n".join(filter(None, parts))
-    return f"<details{' open' * is_open}><summary>{summary}</summary>\n\n{body}\n\n</details>" if body else ""
+def _collapsed(title: str, *parts: str, is_open: bool = False) -> str:
+    tag = "<details open>" if is_open else "<details>"
+    return _paragraphs(f"{tag}<summary>{title}</summary>", *parts, "</details>") if any(parts) else ""
+
+
+def _paragraphs(*parts: str) -> str:
+    return "\n\n".join(filter(None, parts))
 
 
 def _fitting(parts: list[str], room: int, separator: str, what: str) -> str:
     """A part is shown whole or not at all: half of an edit must never be pasted."""
-    shown = _count_fitting(parts, room)
+    shown = _count_fitting([_size(part) for part in parts], room)
     rest = _left_out(f"{len(parts) - shown} of the {what}") if shown < len(parts) else ""
-    return "\n\n".join(filter(None, (separator.join(parts[:shown]), rest)))
+    return _paragraphs(separator.join(parts[:shown]), rest)
 
 
-def _count_fitting(parts: list[str], room: int) -> int:
-    return sum(size <= room for size in accumulate(_size([part]) for part in parts))
+def _count_fitting(sizes: list[int], room: int) -> int:
+    return len([total for total in accumulate(sizes) if total <= room])
 
 
-def _size(parts: list[str]) -> int:
+def _size(*parts: str) -> int:
     return sum(byte_length(part) + 2 for part in parts)  # With its separator.
 
 

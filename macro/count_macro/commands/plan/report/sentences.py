@@ -1,132 +1,134 @@
-"""What the text and the Markdown say of a plan's data, in the same words."""
+"""What the text and the Markdown say of a plan, in the same words."""
 
 import json
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from ....core.diagnostics import shorten
-from ....core.values import Json
-from ..comparison import Action
+from ..changes import Action, Change, Edit, Standing, gravity
+from ..hints.renames import Hint, Rename
+from .model import Plan, shown_path, shown_values
 
-MARKS = dict(zip(Action, ("+", "~", "?", "!", "?", "-"), strict=True))
 _MOST_LISTED = 10
 _FATES = {
-    "retained": "retained by its {policy}: it leaves the stack and is not deleted",
-    "snapshot": "deleted after a snapshot, by its {policy}",
-    "unknown": "its {policy} is not known",
+    "retained": "retained by its {}: it leaves the stack and is not deleted",
+    "snapshot": "deleted after a snapshot, by its {}",
+    "unknown": "its {} is not known",
 }
-_STANDINGS = {"fails": "not allowed", "allowed": "allowed", "ignored": "ignored as not certain"}
+_STANDINGS = {Standing.FAILS: "not allowed", Standing.ALLOWED: "allowed", Standing.IGNORED: "ignored as not certain"}
 
 
-def gravity(action: str | None) -> int:
-    return list(Action).index(Action(action)) if action in list(Action) else -1
+def summary(plan: Plan) -> Iterator[str]:
+    """The totals and, if --allow or --fail-on lets a loss pass, how many they let pass."""
+    totals = [f"{count} {word}" for word, count in plan.totals.items() if count or not word.startswith("may")]
+    yield f"Plan: {', '.join(totals)}."
+    counts = Counter(change.standing for change in plan.changes)
+    if counts[Standing.ALLOWED] or counts[Standing.IGNORED]:
+        yield f"Losses: {', '.join(f'{counts[each]} {words}' for each, words in _STANDINGS.items() if counts[each])}."
 
 
-def totals(data: Json) -> str:
-    counts = [f"{count} {word}" for word, count in data["total"].items() if count or not word.startswith("may")]
-    return f"Plan: {', '.join(counts)}."
-
-
-def standings(data: Json) -> str:
-    """Empty unless --allow or --fail-on lets a loss pass."""
-    counts = Counter(resource["loss"] for resource in data["resources"])
-    listed = ", ".join(f"{counts[standing]} {words}" for standing, words in _STANDINGS.items() if counts[standing])
-    return f"Losses: {listed}." if counts["allowed"] or counts["ignored"] else ""
-
-
-def action(resource: Json) -> str:
-    passes = resource["loss"] in ("allowed", "ignored")
-    return f"{resource['action']} ({resource['loss']})" if passes else str(resource["action"])
+def action(change: Change) -> str:
+    passes = change.standing in (Standing.ALLOWED, Standing.IGNORED)
+    return f"{change.action} ({change.standing})" if passes else change.action
 
 
 @dataclass(frozen=True)
 class Sentences:
-    """A template's text goes through `quote`, and a sentence that may hold some through `say`."""
+    """The wording for one format. A template's text goes through `quote`, and a sentence that may hold some `say`."""
 
     quote: Callable[[str], str]
     say: Callable[[str], str]
 
-    def kind(self, resource: Json) -> str:
-        notes = [self.quote(shorten(resource["type"], 255))]
-        notes += ["holds data"] * resource["holds_data"]
-        notes += [f"from {self.quote(resource['source'])}"] if resource["source"] else []
+    def kind(self, change: Change) -> str:
+        notes = [self.quote(shorten(change.entry.type, 255))]
+        if change.holds_data:
+            notes.append("holds data")
+        if change.entry.source:
+            notes.append(f"from {self.quote(change.entry.source)}")
         return ", ".join(notes)
 
-    def details(self, resource: Json, most_properties: int) -> Iterator[str]:
-        if resource["reason"]:
-            yield self.say(shorten(resource["reason"], 600))
-        edits = sorted(resource["properties"], key=lambda edit: gravity(edit["action"]), reverse=True)
-        yield from map(self._property, edits[:most_properties])
+    def details(self, change: Change, most_properties: int) -> Iterator[str]:
+        if change.reason:
+            yield self.say(shorten(change.reason, 600))
+        edits = sorted(change.edits, key=lambda edit: gravity(edit.action), reverse=True)
+        for edit in edits[:most_properties]:
+            yield self._property(change, edit)
         if len(edits) > most_properties:
             yield f"and {len(edits) - most_properties} more, which {self.quote('--format json')} lists"
-        if (fate := resource["fate"]) and not _only_fails(resource):
-            if fate["outcome"] in _FATES:
-                yield _FATES[fate["outcome"]].format_map(fate)
-            elif resource["holds_data"]:
-                yield f"its data {'would be' if resource['action'].startswith('may') else 'is'} deleted"
-            if fate["too_late"]:
-                yield f"deploy the new {fate['policy']} on its own first"
+        if not change.fate or _only_fails(change):
+            return
+        if change.fate.outcome in _FATES:
+            yield _FATES[change.fate.outcome].format(change.fate.policy)
+        elif change.holds_data:
+            yield f"its data {'would be' if change.action.startswith('may') else 'is'} deleted"
+        if change.fate.too_late:
+            yield f"deploy the new {change.fate.policy} on its own first"
 
-    def _property(self, edit: Json) -> str:
-        line = self.quote(shorten(edit["path"], 200))
-        if edit["values"]:
-            old, new = ("(not set)" if value is None else self._value(value) for value in edit["values"])
-            line += f": {old} -> {new}"
-        elif edit["through"]:
-            causes = _listed([self.quote(name) for name in edit["through"]], ", ")
-            line += f": {'changes' if edit['sure'] else 'may change'} with {causes}"
-        elif not edit["sure"]:
+    def _property(self, change: Change, edit: Edit) -> str:
+        found = edit.difference
+        line = self.quote(shorten(shown_path(found.path), 200))
+        if values := shown_values(change, edit):
+            line += f": {' -> '.join(map(self._value, values))}"
+        elif found.through:
+            causes = _listed([self.quote(name) for name in found.through], ", ")
+            line += f": {'changes' if found.sure else 'may change'} with {causes}"
+        elif not found.sure:
             line += ": may change"
-        notes = ["forces replacement"] * (edit["action"] == Action.REPLACE)
-        notes += [self.say(shorten(note, 600)) for note in (edit["reason"], edit["doubt"]) if note]
+        notes = ["forces replacement"] if edit.action is Action.REPLACE else []
+        if edit.reason:
+            notes.append(self.say(shorten(edit.reason, 600)))
         return f"{line} ({': '.join(notes)})" if notes else line
 
-    def _value(self, value: str) -> str:
-        return self.quote(json.dumps(value, ensure_ascii=False))
+    def _value(self, value: str | None) -> str:
+        return "(not set)" if value is None else self.quote(json.dumps(value, ensure_ascii=False))
 
-    def output(self, output: Json) -> str:
-        return f"{self.quote(output['name'])} {output['action']}"
+    def outputs(self, plan: Plan) -> list[str]:
+        return [f"{self.quote(name)} {done}" for name, done in plan.outputs.items()]
 
-    def before_edit(self, hint: Json) -> Iterator[str]:
+    def before_edit(self, hint: Hint) -> Iterator[str]:
         """What a hint says above the text to paste."""
-        renames = hint["renames"]
-        yield _listed([f"{self.quote(each['old'])} looks like {self.quote(each['new'])}" for each in renames]) + "."
-        guesses = [" was renamed to ".join(map(self.quote, (each["old"], each["new"]))) for each in hint["only_if"]]
-        if proviso := _listed(guesses, ", and "):
+        yield _listed([f"{self.quote(each.old)} looks like {self.quote(each.new)}" for each in hint.renames]) + "."
+        if hint.guesses:
+            guesses = [f"{self.quote(old)} was renamed to {self.quote(new)}" for old, new in hint.guesses]
+            proviso = _listed(guesses, ", and ")
             yield f"Follow this hint only if {proviso}. Otherwise it hands one item's data to another."
-        if hint["text"]:
-            is_nested = "/" in renames[0]["old"]
-            place = self.quote(hint["loop"]) + (f" of {self.quote(hint['file'])}" if is_nested else "")
-            yield f"To keep {'it' if len(renames) == 1 else 'them'}, replace {hint['replaces']} in {place} with:"
+        if hint.edit:
+            place = self.quote(hint.edit.loop)
+            if "/" in hint.renames[0].old:
+                place += f" of {self.quote(hint.edit.document.name)}"
+            yield f"To keep {'it' if len(hint.renames) == 1 else 'them'}, replace {hint.edit.replaces} in {place} with:"
 
-    def after_edit(self, hint: Json) -> Iterator[str]:
-        if hint["advice"]:
-            yield self.say(hint["advice"])
-        if not hint["renames"][0]["outcome"]:
+    def after_edit(self, hint: Hint) -> Iterator[str]:
+        if hint.advice:
+            yield self.say(hint.advice)
+        if not hint.tried:
             return
-        renames = sorted(hint["renames"], key=lambda each: gravity(each["outcome"]), reverse=True)
-        outcomes = [f"{self.quote(each['old'])} {each['outcome']}" for each in renames[:_MOST_LISTED]]
-        rest = Counter(each["outcome"] for each in renames[_MOST_LISTED:])
+        renames = sorted(hint.renames, key=lambda each: gravity(each.outcome), reverse=True)
+        outcomes = [f"{self.quote(each.old)} {hint.outcome(each)}" for each in renames[:_MOST_LISTED]]
+        rest = Counter(map(hint.outcome, renames[_MOST_LISTED:]))
         outcomes += [f"{count} more {outcome}" for outcome, count in rest.items()]
-        yield f"With that{' and the other edits, which it needs' * hint['needs_others']}: {'; '.join(outcomes)}."
-        yield from self.obstacles(hint["beyond_keep"])
-        if lost := [f"{self.quote(each['name'])} {each['action']}" for each in hint["other_losses"]]:
+        edits = "that and the other edits, which it needs" if hint.needs_others else "that"
+        yield f"With {edits}: {'; '.join(outcomes)}."
+        yield from self.obstacles(hint.renames)
+        if hint.other_losses:
+            lost = [f"{self.quote(name)} {done}" for name, done in hint.other_losses]
             yield f"Other losses with that: {_listed(lost)}."
 
-    def obstacles(self, renames: Sequence[Json]) -> Iterator[str]:
-        """One sentence for all the resources that have the same reason."""
-        groups: dict[str, list[str]] = {}
+    def obstacles(self, renames: list[Rename]) -> Iterator[str]:
+        """One sentence for all the resources that `Keep` cannot save for the same reason."""
+        by_reason = defaultdict(list)
         for each in renames:
-            groups.setdefault(each["why"], []).append(f"{self.quote(each['old'])} as {self.quote(each['new'])}")
-        for why, pairs in groups.items():
+            if each.why:
+                by_reason[each.why].append(f"{self.quote(each.old)} as {self.quote(each.new)}")
+        for why, pairs in by_reason.items():
             yield f"Keep cannot save {_listed(pairs, ', ')}: {self.say(shorten(why, 600))}."
 
 
-def _only_fails(resource: Json) -> bool:
+def _only_fails(change: Change) -> bool:
     """Whether CloudFormation would refuse the update, and so leave the resource and its data alone."""
-    is_doubtful = resource["action"] == Action.MAY_REPLACE and not resource["reason"]
-    return is_doubtful and all(edit["refused"] for edit in resource["properties"] if edit["doubt"])
+    is_doubtful = change.action is Action.MAY_REPLACE and not change.reason
+    return is_doubtful and all(edit.refused for edit in change.edits if edit.reason)
 
 
 def _listed(items: list[str], separator: str = "; ") -> str:

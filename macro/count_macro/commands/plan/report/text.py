@@ -1,14 +1,16 @@
 """A plan for a terminal or a log."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from ....core.values import Json
 from ....reporting.escaping import printable
-from ..comparison import Action
-from .sentences import MARKS, Sentences, action, standings, totals
+from ..changes import Action, Change, Standing
+from .model import Plan
+from .sentences import Sentences, action, summary
 
 Tone = Literal["plain", "heading", "good", "notable", "grave"]
+_MARKS = {Action.ADD: "+", Action.CHANGE: "~", Action.REPLACE: "!", Action.REMOVE: "-"}
 _MOST_PROPERTIES = 12
 _WORDS = Sentences(quote=str, say=str)  # Each whole line is escaped instead.
 
@@ -18,38 +20,44 @@ class Line(NamedTuple):
     tone: Tone = "plain"
 
 
-def as_lines(data: Json) -> list[Line]:
-    return [line._replace(text=printable(line.text)) for line in _lines(data)]
+def as_lines(plan: Plan) -> list[Line]:
+    return [Line(printable(text), tone) for text, tone in _lines(plan)]
 
 
-def _lines(data: Json) -> Iterator[Line]:
-    groups: dict[str, list[Json]] = {}
-    for resource in data["resources"]:
-        title = f"Loop {resource['loop']}" if resource["loop"] else "Outside loops"
-        groups.setdefault(f"{title} in {resource['stack']}" if resource["stack"] else title, []).append(resource)
-    for title, resources in groups.items():
+def _lines(plan: Plan) -> Iterator[Line]:
+    groups = defaultdict(list)
+    for change in plan.changes:
+        title = f"Loop {change.loop}" if change.loop else "Outside loops"
+        groups[f"{title} in {change.stack}" if change.stack else title].append(change)
+    for title, changes in groups.items():
         yield Line(f"{title}:", "heading")
-        names = {resource["name"] for resource in resources}
-        for resource in resources:
-            yield from _row(resource, "    " if resource["source"] in names else "  ")
+        names = {change.name for change in changes}
+        for change in changes:
+            yield from _row(change, "    " if change.entry.source in names else "  ")
         yield Line("")
-    if data["outputs"]:
-        yield from _paragraph([f"Outputs: {', '.join(map(_WORDS.output, data['outputs']))}."])
-    for hint in data["hints"]:
-        edit = [f"    {line}" for line in (hint["text"] or "").splitlines()]
-        yield from _paragraph([*_WORDS.before_edit(hint), *edit, *_WORDS.after_edit(hint)])
-    if data["beyond_keep"]:
-        yield from _paragraph(list(_WORDS.obstacles(data["beyond_keep"])))
-    for summary in filter(None, (totals(data), standings(data))):
-        yield Line(summary, "grave" if data["destructive"] else "heading")
+    if plan.outputs:
+        yield from _paragraph(f"Outputs: {', '.join(_WORDS.outputs(plan))}.")
+    for hint in plan.advice.hints:
+        edit = [f"    {line}" for line in hint.edit.text.splitlines()] if hint.edit else []
+        yield from _paragraph(*_WORDS.before_edit(hint), *edit, *_WORDS.after_edit(hint))
+    if plan.advice.beyond_keep:
+        yield from _paragraph(*_WORDS.obstacles(plan.advice.beyond_keep))
+    for line in summary(plan):
+        yield Line(line, "grave" if plan.fails else "heading")
 
 
-def _row(resource: Json, indent: str) -> Iterator[Line]:
-    tone: Tone = "grave" if resource["loss"] == "fails" else "good" if resource["action"] == Action.ADD else "notable"
-    head = f"{MARKS[resource['action']]} {resource['name']} ({_WORDS.kind(resource)}): {action(resource)}"
-    yield Line(indent + head, tone)
-    yield from (Line(f"{indent}    {detail}") for detail in _WORDS.details(resource, _MOST_PROPERTIES))
+def _row(change: Change, indent: str) -> Iterator[Line]:
+    mark = _MARKS.get(change.action, "?")
+    yield Line(f"{indent}{mark} {change.name} ({_WORDS.kind(change)}): {action(change)}", _tone(change))
+    for detail in _WORDS.details(change, _MOST_PROPERTIES):
+        yield Line(f"{indent}    {detail}")
 
 
-def _paragraph(lines: list[str]) -> Iterator[Line]:
+def _tone(change: Change) -> Tone:
+    if change.standing is Standing.FAILS:
+        return "grave"
+    return "good" if change.action is Action.ADD else "notable"
+
+
+def _paragraph(*lines: str) -> Iterator[Line]:
     return map(Line, [*lines, ""])

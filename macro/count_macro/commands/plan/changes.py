@@ -1,0 +1,113 @@
+"""What an update does to a resource: the words that the comparison, the hints and the reports share."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+from ...analysis.differences import Difference
+from ...analysis.schemas import holds_data
+from .policies import Fate
+from .replacement.side import Entry, stack_of
+
+
+class Action(StrEnum):
+    """What happens to a resource, from the mildest to the gravest."""
+
+    ADD = "added"
+    CHANGE = "changed"
+    MAY_REPLACE = "may be replaced"
+    REPLACE = "replaced"
+    MAY_REMOVE = "may be removed"
+    REMOVE = "removed"
+
+    @property
+    def destructive(self) -> bool:
+        return self not in (Action.ADD, Action.CHANGE)
+
+    @property
+    def removes(self) -> bool:
+        return self in (Action.MAY_REMOVE, Action.REMOVE)
+
+
+def gravity(action: Action | None) -> int:
+    """For sorting. None is a resource that stays as it is."""
+    return list(Action).index(action) if action else -1
+
+
+class Standing(StrEnum):
+    """Whether a loss stops a pipeline, from the gravest to the mildest."""
+
+    FAILS = "fails"
+    IGNORED = "ignored"
+    ALLOWED = "allowed"
+
+
+class Edit(NamedTuple):
+    """A changed property or attribute, with what it alone would do to the resource, and why."""
+
+    difference: Difference
+    action: Action
+    reason: str = ""
+    refused: bool = False
+
+
+@dataclass(frozen=True)
+class Change:
+    """One row of a plan. `name` is a full name, as in `Shard1/Table`, and `entry` the new resource if there is one.
+
+    `fate` is what becomes of the old resource, if it may go. A resource that leaves one stack for another is two
+    changes, which name each other in `moved_to` and `moved_from`. The verdict gives each loss its `standing`.
+    """
+
+    name: str
+    entry: Entry
+    action: Action
+    edits: tuple[Edit, ...] = ()
+    reason: str = ""
+    fate: Fate | None = None
+    secret: bool = False
+    old_type: str = ""
+    moved_to: str = ""
+    moved_from: str = ""
+    standing: Standing | None = None
+
+    @property
+    def stack(self) -> str:
+        return stack_of(self.name)
+
+    @property
+    def logical_id(self) -> str:
+        return self.name.rpartition("/")[2]
+
+    @property
+    def loop(self) -> str:
+        return self.entry.origin.loop if self.entry.origin else ""
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return self.entry.origin.keys if self.entry.origin else ()
+
+    @property
+    def is_item(self) -> bool:
+        """Whether it is a copy for an item of a list, as against a numbered copy or a resource outside loops."""
+        return self.entry.origin is not None and not self.entry.origin.counts
+
+    @property
+    def holds_data(self) -> bool:
+        return holds_data(self.old_type or self.entry.type)
+
+    @property
+    def is_certain(self) -> bool:
+        """A resource that may be removed, and is replaced if it stays, is lost either way."""
+        if self.action is Action.MAY_REMOVE:
+            is_retyped = self.old_type not in ("", self.entry.type)
+            return is_retyped or any(edit.action is Action.REPLACE for edit in self.edits)
+        return self.action in (Action.REPLACE, Action.REMOVE)
+
+
+class ChangeSet(NamedTuple):
+    """The outcome of a comparison. `unchanged` counts the resources that have no change."""
+
+    changes: list[Change]
+    unchanged: int
+    outputs: dict[str, Action]
