@@ -8,7 +8,6 @@ import pytest
 from botocore.stub import Stubber
 
 from count_macro.aws.client import Aws, AwsError
-from count_macro.commands import doctor
 from tests.support.command_line import actions, invoke, write
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
@@ -33,7 +32,7 @@ def stubs(clients, monkeypatch):
     for stubber in stubbers.values():
         stubber.activate()
     monkeypatch.setattr(Aws, "client", lambda _, service: stubbers[service].client)
-    monkeypatch.setattr(doctor, "_POLL_SECONDS", 0)
+    monkeypatch.setattr("count_macro.commands.doctor.examination._POLL_SECONDS", 0)
     yield stubbers
     for stubber in stubbers.values():
         stubber.deactivate()
