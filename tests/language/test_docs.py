@@ -2,6 +2,7 @@
 
 The word after a fence's language gives its role. A `source` is followed by its `result` (the sections that change)
 or its `error`. A `before` precedes a source: it is written for another tool and must give the same result.
+A `snippet` is part of a template, and is not run.
 """
 
 import json
@@ -45,7 +46,7 @@ def case_for(source):
 @pytest.mark.parametrize("page", PAGES)
 def test_every_block_belongs_to_an_example(page):
     roles = "".join(f"{role} " for _, role, _ in blocks(page))
-    assert re.fullmatch(r"((before )?source result |source error )+", roles)
+    assert re.fullmatch(r"((before )?source result |source error |snippet )+", roles)
 
 
 @pytest.mark.parametrize(("source", "result"), examples("source", "result"))
