@@ -29,6 +29,8 @@ from .subject import Subject
 
 Match = Any  # cfn-lint's finding.
 LEVELS = ("informational", "warning", "error", "none")
+# cfn-lint takes seconds on this many resources, which is not worth the wait while their copies clash.
+_MANY_RESOURCES, _CLASHES = 200, ("shared-name", "shared-value")
 # Where one of our rules has reported a resource or an output, these would say the same of it.
 _REPEATS = {"E3019": "shared-name", "E6103": "shared-name", "E3033": "over-limit"}
 
@@ -59,14 +61,23 @@ class Review:
     ) -> Iterator[tuple[Finding, Match | None]]:
         """Ours, then those that `validate` has cfn-lint make on a tree, each with its match."""
         side_effects = SideEffects(subject, stand_ins)
-        theirs = list(_traced(subject, _as_linted(subject, stand_ins), validate, side_effects))
         own = self.wanted([*own_findings(subject), *_secret_default_faults(self.document)])
         own = [finding for finding in own if not side_effects.explain_own(finding)]
+        if len(subject.resources) > _MANY_RESOURCES and any(finding.rule in _CLASHES for finding in own):
+            yield from ((_saying_unlinted(finding), None) for finding in own)
+            return
+        theirs = list(_traced(subject, _as_linted(subject, stand_ins), validate, side_effects))
         yield from ((finding, None) for finding in own)
         reported = {(finding.rule, finding.path[:2]) for finding in own}
         for finding, match in theirs:
             if (_REPEATS.get(finding.rule), finding.path[:2]) not in reported:
                 yield finding, match
+
+
+def _saying_unlinted(finding: Finding) -> Finding:
+    if finding.rule not in _CLASHES:
+        return finding
+    return finding._replace(fix=f"{finding.fix} Then check again: cfn-lint has not run on this many resources.")
 
 
 class Linter:

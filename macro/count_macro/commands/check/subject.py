@@ -20,6 +20,7 @@ from ...reporting.findings import Finding
 from .catalogue import RULES
 
 MOST_TRIALS = 50  # For one question to the macro.
+_MOST_LISTED = 8
 LAUNCH_TEMPLATE = "AWS::EC2::LaunchTemplate"
 _LAUNCH_PLACES = (("LaunchTemplate",), ("MixedInstancesPolicy", "LaunchTemplate", "LaunchTemplateSpecification"))
 
@@ -252,7 +253,8 @@ class Subject:
 
 
 def listed(names: list[str]) -> str:
-    return shorten(", ".join(names), 120)
+    shown = ", ".join(map(shorten, names[:_MOST_LISTED]))
+    return f"{shown} and {len(names) - _MOST_LISTED} more" if len(names) > _MOST_LISTED else shown
 
 
 def meant(word: str, choices: Iterable[str]) -> str | None:
