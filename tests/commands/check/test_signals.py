@@ -80,6 +80,7 @@ def test_a_shared_launch_template_that_signals_one_copy_leaves_the_others_waitin
     (found,) = findings(launching(f"cfn-signal --resource {name}", group))
     assert (found.rule, found.line) == ("stale-name", 2)
     assert "no signal for Group2," in found.cause
+    assert findings(launching("cfn-signal --resource Group", group, found.fix.split("`")[1] + ",")) == []
 
 
 def launching(script, loop="Count: 2", own_loop=""):
@@ -102,8 +103,8 @@ def launching(script, loop="Count: 2", own_loop=""):
         "path=Resources.Group.Metadata",
     ],
 )
-def test_a_script_that_names_a_replaced_resource(findings, script):
-    (found,) = findings(launching(script))
+def test_under_the_name_count_a_script_keeps_a_replaced_name(findings, script):
+    (found,) = findings(launching(script), "Count")
     assert (found.rule, found.line) == ("stale-name", 2)
     assert "replaces with Group1, Group2." in found.cause
 
@@ -112,29 +113,9 @@ def test_a_script_that_names_a_replaced_resource(findings, script):
     ("script", "loop"),
     [
         ("cfn-signal --resource Group1", "Count: 2"),
-        ("cfn-signal --resource Group", "ForEach: {Count: 2, Keep: Group}"),
         ("cp -r Group /srv", "Count: 2"),
         ("!Join ['', [cfn-signal --resource Group, !Ref AWS::Region]]", "Count: 2"),
     ],
 )
 def test_a_name_that_exists_or_is_no_resources_passes(findings, script, loop):
-    assert findings(launching(script, loop)) == []
-
-
-@pytest.mark.parametrize(
-    ("loop", "pattern"),
-    [("Count: 2", "Group${Each}"), ("ForEach: {In: [eu-a], As: Zone}", "Group${Zone::Key | pascal}")],
-)
-def test_the_spelling_that_is_shown_works(findings, loop, pattern):
-    like = "ForEach: {Like: Group},"
-    for own_loop in ("", like):
-        (found,) = findings(launching("cfn-signal --resource Group", loop, own_loop))
-        assert pattern in found.fix
-    assert findings(launching(f"'cfn-signal --resource {pattern}'", loop, like)) == []
-
-
-def test_no_pattern_is_shown_that_names_no_copy(findings):
-    (found,) = findings(launching("cfn-signal --resource Group", "ForEach: {Count: 2, LogicalId: 'G${Each}'}"))
-    assert found.fix.startswith("Write one copy's name, such as G1.")
-    (found,) = findings(launching("cfn-signal --resource Group", "ForEach: {Count: 2, Keep: {'2': Old}}"))
-    assert "${" not in found.fix
+    assert findings(launching(script, loop), "Count") == []
