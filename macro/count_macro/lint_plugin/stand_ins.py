@@ -30,7 +30,10 @@ _SELECTOR, _FIELD = re.compile(r"\b(\w+)[(\[]'?(\w[\w./-]*)'?[)\]]"), re.compile
 
 
 class Attempt(NamedTuple):
-    """Without `expanded`, `findings` holds errors. `invented` has the stand-ins that the template does not offer."""
+    """One try at expanding a template with some stand-ins.
+
+    Without `expanded`, `findings` holds errors. `invented` has the stand-ins that the template does not offer itself.
+    """
 
     expanded: Expanded | None
     findings: tuple[Finding, ...]
@@ -85,14 +88,17 @@ def _options(loaded: Loaded, region: str) -> dict[str, list[str]]:
     """The texts to try, for each parameter that has no value."""
     document, sources = loaded.document, loaded.sources()
     guesses = _guesses(document.tree)
-    options = {_REGION: [region], _ACCOUNT: [] if os.environ.get("AWS_ACCOUNT_ID") else ["123456789012"]}
+    options = {_REGION: [region], _ACCOUNT: ["123456789012"]}
+    if os.environ.get("AWS_ACCOUNT_ID"):
+        del options[_ACCOUNT]
     with suppress(AwsError):
-        options[_REGION] = [] if loaded.aws.region else [region]
+        if loaded.aws.region:
+            del options[_REGION]
     for name, declaration in document.section("Parameters").items():
         given = sources.chosen.get(name)
         if is_ssm(declaration):  # Its Default and its constraints are about the name in Parameter Store.
-            has_value, declaration = given in sources.typed, declaration | {"Type": value_type(declaration)}
-            declaration = {key: declaration[key] for key in ("Type", "NoEcho") if key in declaration}
+            has_value = given in sources.typed
+            declaration = {"Type": value_type(declaration), "NoEcho": is_secret(declaration)}
         elif given:
             has_value = given.text is not None
         else:
@@ -110,9 +116,9 @@ def _texts(declaration: dict[str, Json], guesses: list[list[str]]) -> Iterator[s
         with suppress(Fault):
             texts = sorted(map(value_text, allowed[:20]), key=lambda text: text in ("", "0"))  # These make no copy.
             groups = [texts[start : start + 2] for start in range(len(texts))]
-    for bound in ("MinValue", "MaxValue"):
+    for bound, inwards in (("MinValue", math.ceil), ("MaxValue", math.floor)):
         with suppress(KeyError, TypeError, ValueError, OverflowError):
-            groups.append([str((math.ceil if bound == "MinValue" else math.floor)(float(declaration[bound])))])
+            groups.append([str(inwards(float(declaration[bound])))])
     for bound in ("MinLength", "MaxLength"):
         with suppress(KeyError, TypeError, ValueError):
             length = min(int(declaration[bound]), 4096)
@@ -144,9 +150,11 @@ def _matching(declaration: dict[str, Json]) -> list[str]:
     """A few short texts that fit the AllowedPattern and the other constraints, the same ones in every run."""
     from rstr import Rstr
 
-    pattern, texts, maker = declaration.get("AllowedPattern"), set[str](), Rstr(Random(0))
-    with suppress(re.error, TypeError, KeyError, IndexError, ValueError):  # Java's patterns are not all Python's.
-        texts = {maker.xeger(pattern) for _ in range(200)} if isinstance(pattern, str) else texts
+    maker = Rstr(Random(0))
+    try:
+        texts = {maker.xeger(declaration["AllowedPattern"]) for _ in range(200)}
+    except (re.error, AttributeError, TypeError, LookupError, ValueError):  # There is none, or it is Java's alone.
+        return []
     fitting = (text for text in texts if text and text.isprintable() and not violation("", declaration, text))
     return sorted(fitting, key=lambda text: (len(text) < 4, len(text), text))[:3]
 

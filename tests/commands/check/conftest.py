@@ -5,7 +5,23 @@ import pytest
 from count_macro.commands.check.rules import own_findings
 from count_macro.commands.check.subject import Subject
 from count_macro.inputs.loader import Inputs
-from tests.support.command_line import write
+from tests.support.command_line import Cli, invoke, write
+
+
+class InProcess(Cli):
+    """Runs the command in this process, which spares each test the import of cfn-lint."""
+
+    def run(self, *arguments, code=0):
+        result = invoke(*arguments)
+        assert result.exit_code == code, result.output
+        return result
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME", str(tmp_path))  # It hides the developer's .cfnlintrc.
+    return InProcess(tmp_path)
 
 
 @pytest.fixture

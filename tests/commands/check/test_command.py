@@ -50,7 +50,7 @@ def test_each_finding_is_reported_once_at_its_source_line(cli):
     """)
     cli.write("a: [", "broken.yaml")
     done = cli.run("check", "broken.yaml", "t.yaml", code=1)
-    assert re.findall(r"(?m)^(\S+):(\d+):\d+: error ?(\w*)", done.stderr) == [
+    assert re.findall(r"(?m)^(\S+):(\d+):\d+: error: .*?(?: \[(\w+)\])?$", done.stderr) == [
         ("broken.yaml", "2", ""),
         ("t.yaml", "7", "E3012"),
         ("t.yaml", "12", "E3002"),

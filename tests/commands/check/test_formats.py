@@ -77,3 +77,15 @@ def test_a_templates_text_gives_no_command_to_a_terminal_or_a_log(cli, output_fo
 def test_the_manual_lists_every_rule_with_its_id():
     manual = (Path(__file__).parents[3] / "docs" / "check.md").read_text("utf-8")
     assert re.findall(r"(?m)^\| `([a-z-]+)` \| ([EW]\d+) \|", manual) == [(r.name, r.id) for r in RULES.values()]
+
+
+@pytest.mark.parametrize("options", [("-p", "Nobody=1"), ("--resolve-ssm", "--profile", "missing")])
+def test_a_fault_outside_any_file_is_reported_without_a_place(cli, options):
+    cli.write("""
+        Transform: CountMacro
+        Parameters: {Size: {Type: "AWS::SSM::Parameter::Value<String>", Default: /size}}
+        Resources: {Topic: {Type: AWS::SNS::Topic, Count: !Ref Size}}
+    """)
+    (result,) = sarif_run(cli, "t.yaml", *options, code=1)["results"]
+    assert (result["level"], "locations" in result) == ("error", False)
+    assert cli.run("check", "t.yaml", *options, "--format", "github", code=1).stdout.startswith("::error ::")

@@ -164,3 +164,12 @@ def test_every_listed_property_is_in_its_types_schema():
     for kind, fields in NAMES.items():
         if not kind.startswith("Serverless::"):
             assert {field.partition(".")[0] for field in fields} <= schema_of(f"AWS::{kind}", None).properties, kind
+
+
+@pytest.mark.parametrize(("count", "rules"), [(3, ["E3002", "shared-value"]), (300, ["shared-value"])])
+def test_a_clash_among_any_number_of_subnets_is_one_finding(cli, count, rules):
+    properties = "Colour: red, VpcId: vpc-12345678, CidrBlock: 10.0.0.0/24"
+    cli.write("Transform: CountMacro\nResources:\n" + looped("EC2::Subnet", properties, loop=f"Count: {count},"))
+    found = cli.check("t.yaml", code=1)
+    assert [each["rule"] for each in found] == rules
+    assert ("cfn-lint has not run" in found[-1]["fix"]) == (count == 300)

@@ -53,9 +53,14 @@ def test_other_peoples_placeholders_pass(findings, text):
     assert findings(with_text(text)) == []
 
 
-@pytest.mark.parametrize("text", ["${items | length}"])
+@pytest.mark.parametrize("text", ["${Tennant | lower}", "${items | length}", "${Ownr${Tenant.Id} | upper}"])
 def test_a_filter_on_an_unknown_name(findings, text):
-    assert [found.rule for found in findings(with_text(text))] == ["near-variable"]
+    assert [found.rule for found in findings(with_text(text + "${Tenant.Id}"))] == ["near-variable"]
+
+
+def test_a_filter_on_a_computed_name_that_exists_passes(findings):
+    parameters = "Parameters: {Ownera: {Type: String, Default: ops}}"
+    assert findings(f"{with_text('${Owner${Tenant.Id} | upper}')}    {parameters}") == []
 
 
 def test_a_name_that_the_resource_defines_for_another_tool_passes(findings):

@@ -9,10 +9,12 @@ from ...core.diagnostics import shorten
 from ...core.values import Json
 from ...reporting.escaping import printable
 from ...reporting.findings import Finding
+from ...version import VERSION
 from .catalogue import RULES
 
 _NO_RULE = "input"  # Stands for the rule of a fault that the reader or the macro found.
 _SARIF_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+_BRACKET = re.compile(r"\\(?=\\*[\[\]])|[\[\]]")  # Or a backslash that leads up to one.
 _COMMAND_DATA = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _COMMAND_PROPERTY = _COMMAND_DATA | str.maketrans({":": "%3A", ",": "%2C"})
 
@@ -31,10 +33,8 @@ def as_annotation(finding: Finding) -> str:
 
 def as_sarif(findings: list[Finding]) -> Json:
     """A SARIF 2.1.0 log."""
-    from importlib.metadata import version  # Slow to import, and every command would pay for it.
-
     rules = list(dict.fromkeys(finding.rule or _NO_RULE for finding in findings))
-    driver = {"name": "count-macro", "version": version("count-macro"), "rules": list(map(_descriptor, rules))}
+    driver = {"name": "count-macro", "version": VERSION, "rules": list(map(_descriptor, rules))}
     results = [_result(finding, rules) for finding in findings]
     run = {"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}
     return {"$schema": _SARIF_SCHEMA, "version": "2.1.0", "runs": [run]}
@@ -51,7 +51,8 @@ def _descriptor(name: str) -> Json:
 def _result(finding: Finding, rules: list[str]) -> Json:
     rule = finding.rule or _NO_RULE
     # In a message, SARIF reads braces as a placeholder and square brackets as a link.
-    text = re.sub(r"[{}]", r"\g<0>\g<0>", re.sub(r"\\(?=\\*[\[\]])|[\[\]]", r"\\\g<0>", _message(finding)))
+    text = _BRACKET.sub(r"\\\g<0>", _message(finding))
+    text = text.replace("{", "{{").replace("}", "}}")
     result = {"ruleId": rule, "ruleIndex": rules.index(rule), "level": finding.severity, "message": {"text": text}}
     if not finding.file:
         return result
@@ -65,8 +66,10 @@ def _result(finding: Finding, rules: list[str]) -> Json:
 
 def _message(finding: Finding) -> str:
     lines = [shorten(finding.cause, 1000)]
-    lines += [f"In: {shorten(finding.copy, 300)}"] if finding.copy else []
-    lines += [f"Fix: {shorten(finding.fix, 1000)}"] if finding.fix else []
+    if finding.copy:
+        lines.append(f"In: {shorten(finding.copy, 300)}")
+    if finding.fix:
+        lines.append(f"Fix: {shorten(finding.fix, 1000)}")
     return "\n".join(map(printable, lines))
 
 

@@ -54,7 +54,7 @@ class Review:
 
     def wanted(self, findings: Iterable[Finding]) -> list[Finding]:
         """Those of our findings that are not ignored."""
-        return [finding for finding in findings if not is_ignored(finding, self.document, self.config)]
+        return [each for each in map(_named, findings) if not is_ignored(each, self.document, self.config)]
 
     def findings(
         self, subject: Subject, validate: Callable[[Json], Iterable[Match]], stand_ins: Mapping[str, str] = {}
@@ -72,6 +72,12 @@ class Review:
         for finding, match in theirs:
             if (_REPEATS.get(finding.rule), finding.path[:2]) not in reported:
                 yield finding, match
+
+
+def _named(finding: Finding) -> Finding:
+    """The macro itself refuses to come after SAM, where `check` has a rule's name for it."""
+    is_order = finding.path[:1] == ("Transform",) and finding.severity == "error" and not finding.rule
+    return finding._replace(rule="transform-order") if is_order else finding
 
 
 def _saying_unlinted(finding: Finding) -> Finding:
@@ -155,31 +161,30 @@ def _traced(
             groups[source_path(expansion, path), match.rule.id][path].append(match)
     for (place, rule), copies in groups.items():
         path, first = next(iter(copies.items()))
-        copy = str(path[1]) if path[:2] in origins else ""
-        if len(copies) > 1:
-            copy = f"{copy} and {len(copies) - 1} more" if copy else f"{len(copies)} copies"
+        if path[:2] in origins:
+            copy = f"{path[1]} and {len(copies) - 1} more" if len(copies) > 1 else str(path[1])
+        else:
+            copy = f"{len(copies)} copies" if len(copies) > 1 else ""
         yield from ((document.finding(place, match.message, "", rule=rule, copy=copy), match) for match in first)
 
 
 def _with_marks(tree: Json, lines: list[Path]) -> Json:
-    """The tree as cfn-lint's reader would give it, with each value on a line of its own, whose path goes to `lines`.
+    """The tree as cfn-lint's reader would give it, with each node on a line of its own, whose path goes to `lines`.
 
     cfn-lint drops equal messages on one line, and gives some findings a line but no path.
     """
     from cfnlint.decode.mark import Mark
     from cfnlint.decode.node import dict_node, list_node, str_node
 
-    def marked(node: Json, path: Path, key: Any = None) -> Any:
+    def marked(node: Json, path: Path) -> Any:
         mark = Mark(len(lines), 0)
         lines.append(path)
         if isinstance(node, dict):
-            entries = (marked(value, (*path, name), name) for name, value in node.items())
-            node = dict_node(dict(entries), mark, mark)
-        elif isinstance(node, list):
-            node = list_node([marked(item, (*path, index)) for index, item in enumerate(node)], mark, mark)
-        elif isinstance(node, str):
-            node = str_node(node, mark, mark)
-        return node if key is None else (str_node(key, mark, mark), node)
+            entries = {marked(name, (*path, name)): marked(value, (*path, name)) for name, value in node.items()}
+            return dict_node(entries, mark, mark)
+        if isinstance(node, list):
+            return list_node([marked(item, (*path, index)) for index, item in enumerate(node)], mark, mark)
+        return str_node(node, mark, mark) if isinstance(node, str) else node
 
     return marked(tree, ())
 

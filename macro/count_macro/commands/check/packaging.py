@@ -15,14 +15,16 @@ _BUILD_KEYS = ("BuildMethod", "BuildProperties", "Dockerfile", "DockerBuildArgs"
 
 def per_copy_paths(subject: Subject) -> Iterator[Finding]:
     """The SAM and AWS CLIs read the source, where such a path names no file."""
-    source = subject.document.section("Resources")
-    for made in subject.resources.values():
-        written = source.get(made.origin.loop if made.origin else made.name)
-        for path in _made_paths(subject, made.body, written) if made.body != written else ():
-            end = max(index for index, step in enumerate(path) if isinstance(step, str) and "::" not in step)
-            cause = f"The macro makes this {path[end]}, so `sam build` and packaging skip it or misread it."
+    for resource in subject.resources.values():
+        if not subject.is_changed(resource.path):
+            continue
+        written = subject.written(subject.expansion.source_path(resource.path))
+        for path in _made_paths(subject, resource.body, written):
+            while isinstance(path[-1], int) or "::" in path[-1]:  # Out of the functions, up to the property.
+                path = path[:-1]
+            cause = f"The macro makes this {path[-1]}, so `sam build` and packaging skip it or misread it."
             fix = "Deploy the result of `count-macro expand -o FILE`, or write a value that needs no macro."
-            yield subject.finding("per-copy-path", made.path + path[: end + 1], cause, fix)
+            yield subject.finding("per-copy-path", resource.path + path, cause, fix)
 
 
 def _made_paths(subject: Subject, copy: Json, written: Json) -> Iterator[Path]:
@@ -41,10 +43,13 @@ def _part(node: Json, path: Path) -> Json:
 
 def yaml_aliases(subject: Subject) -> Iterator[Finding]:
     document, rule = subject.document, RULES["yaml-alias"]
-    if document.aliases:
-        first, more = document.aliases[0], len(document.aliases) - 1
-        starts = ((document.locate(path)[1], path) for path, _ in walk(document.tree))
-        _, path = max((entry for entry in starts if entry[0] <= first), key=lambda entry: entry[0])
-        cause = f"CloudFormation does not read this YAML alias{f', or the {more} after it' if more else ''}."
-        fix = "Deploy with the SAM CLI, `aws cloudformation package` or `count-macro expand`, which expand aliases."
-        yield document.source.finding(first, cause, fix)._replace(severity=rule.severity, rule=rule.name, path=path)
+    if not document.aliases:
+        return
+    first, *others = document.aliases
+    more = f", or the {len(others)} after it" if others else ""
+    cause = f"CloudFormation does not read this YAML alias{more}."
+    fix = "Deploy with the SAM CLI, `aws cloudformation package` or `count-macro expand`, which expand aliases."
+    # The alias belongs to the last entry that starts before it.
+    earlier = (path for path, _ in walk(document.tree) if document.locate(path)[1] <= first)
+    path = max(earlier, key=lambda path: document.locate(path)[1])
+    yield document.source.finding(first, cause, fix)._replace(severity=rule.severity, rule=rule.name, path=path)

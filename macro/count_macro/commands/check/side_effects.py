@@ -27,7 +27,7 @@ _NESTED_OUTPUT = re.compile(r"'Outputs\.\w+' is not one of")
 
 
 class SideEffects:
-    """`stand_ins` are invented parameter values, on which no finding is the author's fault."""
+    """The findings on one template that its author did not cause: the macro did, or an invented parameter value."""
 
     def __init__(self, subject: Subject, stand_ins: Mapping[str, str]) -> None:
         self._subject, self._document, self._expansion = subject, subject.document, subject.expansion

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from ...core.diagnostics import Path, shorten
 from ...core.parameters import is_list
-from ...core.placeholders import placeholders, tokenize
-from ...core.templates import FOREIGN_LOOP, walk
+from ...core.placeholders import Placeholder, placeholders, tokenize
+from ...core.templates import FOREIGN_LOOP, strings, walk
 from ...core.values import Json
 from ...engine.compiler.filters import FILTERS
 from ...engine.syntax.expressions import heads, parse_or_none
@@ -46,7 +46,7 @@ def written_texts(tree: Json, place: Path) -> Iterator[tuple[Path, str]]:
 
 def near_variables(subject: Subject) -> Iterator[Finding]:
     """In the text of an `Fn::Sub`, cfn-lint refuses a placeholder with an unknown name."""
-    for place, tree in _outermost_loops(subject):
+    for place, tree in subject.outermost_loops():
         foreign = defined_names(subject, place)
         for path, text in written_texts(tree, place):
             if text.endswith(CYCLE) or any(step in _NAMING_KEYS for step in path[-2:]):
@@ -83,10 +83,22 @@ def _in_placeholders(subject: Subject, text: str, path: Path, foreign: set[str])
     """Placeholders in plain text that the macro takes for someone else's. Gives what is written, and the fix."""
     for placeholder in placeholders(tokenize(text)):
         names = heads(placeholder.text)
-        if names and names[0] not in foreign and names[0] not in subject.variables(path):
+        if "${" in placeholder.text:
+            if _is_left_with_a_filter(subject, placeholder):
+                yield f"${{{placeholder.text}}}", "Compute the name of a variable or a parameter."
+        elif names and names[0] not in foreign and names[0] not in subject.variables(path):
             in_script = "UserData" in path or "\n" in text
             if fix := _fix(subject, placeholder.text, path, in_script):
                 yield f"${{{placeholder.text}}}", fix
+
+
+def _is_left_with_a_filter(subject: Subject, computed: Placeholder) -> bool:
+    """Only the result tells whether the name in `${Owner${Each} | upper}` came out as a known one."""
+    literal = " ".join(token for token in computed.tokens if isinstance(token, str))
+    if FILTERS.keys().isdisjoint(re.findall(r"\|\s*(\w+)", literal)):
+        return False
+    pattern = "".join(re.escape(token) if isinstance(token, str) else r"[^{}]*" for token in computed.tokens)
+    return any(re.search(rf"\$\{{{pattern}\}}", text) for text in strings(subject.expansion.template))
 
 
 def _fix(subject: Subject, text: str, path: Path, in_script: bool) -> str | None:
@@ -162,9 +174,3 @@ def texts_as_lists(subject: Subject) -> Iterator[Finding]:
                     continue
                 cause = f"{name} holds {holds} as text, in which contains also finds a part of an item."
                 yield RULES["text-as-list"].at(document, path, cause, fix)
-
-
-def _outermost_loops(subject: Subject) -> Iterator[tuple[Path, Json]]:
-    for place in subject.loops:
-        if not any(place[:end] in subject.loops for end in range(len(place))):
-            yield place, subject.written(place)

@@ -22,6 +22,7 @@ from .catalogue import RULES
 MOST_TRIALS = 50  # For one question to the macro.
 _MOST_LISTED = 8
 LAUNCH_TEMPLATE = "AWS::EC2::LaunchTemplate"
+_LAUNCHED_TYPES = ("AWS::EC2::Instance", "AWS::AutoScaling::AutoScalingGroup")
 _LAUNCH_PLACES = (("LaunchTemplate",), ("MixedInstancesPolicy", "LaunchTemplate", "LaunchTemplateSpecification"))
 
 
@@ -34,7 +35,7 @@ class WrittenLevel(NamedTuple):
 
 
 class Resource(NamedTuple):
-    """One that may be created. `present` is `TRUE` or a symbol, and `origin` is None unless it is a copy."""
+    """A resource of the result that may be created. `present` is `TRUE` or a symbol. Only a copy has an `origin`."""
 
     name: str
     body: dict[str, Json]
@@ -133,11 +134,12 @@ class Subject:
 
     @cached_property
     def resources(self) -> dict[str, Resource]:
-        return {
-            name: Resource(name, body, present, self.origins.get(("Resources", name)))
-            for name, body in section(self.expansion.template, "Resources").items()
-            if isinstance(body, dict) and (present := self.holds(body.get("Condition"))) != FALSE
-        }
+        resources = {}
+        for name, body in section(self.expansion.template, "Resources").items():
+            present = self.holds(body.get("Condition")) if isinstance(body, dict) else FALSE
+            if present != FALSE:
+                resources[name] = Resource(name, body, present, self.origins.get(("Resources", name)))
+        return resources
 
     def in_effect(self, node: Json, path: Path) -> Iterator[tuple[Path, Json]]:
         """Like `walk`, without the branches of `Fn::If` that are not taken."""
@@ -171,22 +173,22 @@ class Subject:
     @cached_property
     def launches(self) -> dict[str, Launch]:
         """By the name of an instance or Auto Scaling group, what in this template it is launched from."""
-        named = {
-            repr(name): each
-            for each in self.resources.values()
-            if each.type == LAUNCH_TEMPLATE and (name := self.value(each.properties.get("LaunchTemplateName")))
-        }
+        templates = [resource for resource in self.resources.values() if resource.type == LAUNCH_TEMPLATE]
+        named = {repr(self.value(each.properties.get("LaunchTemplateName"))): each for each in templates}
+        named.pop(repr(None), None)
         launches = {}
-        for resource in self.resources.values():
-            if resource.type in ("AWS::EC2::Instance", "AWS::AutoScaling::AutoScalingGroup"):
-                properties = section({"": self.value(resource.properties)}, "")
-                if source := self.target(properties.get("LaunchConfigurationName")):
-                    launches[resource.name] = Launch(source, True)
-                for given in (reduce(section, steps, properties) for steps in _LAUNCH_PLACES):
-                    source = self.target(given.get("LaunchTemplateId"))
-                    if source := source or named.get(repr(given.get("LaunchTemplateName"))):
-                        latest = reference(self.prefix + source.name, "LatestVersionNumber")
-                        launches[resource.name] = Launch(source, given.get("Version") == latest)
+        for name, resource in self.resources.items():
+            if resource.type not in _LAUNCHED_TYPES:
+                continue
+            properties = self.value(resource.properties)
+            if configuration := self.target(self.value(resource.properties.get("LaunchConfigurationName"))):
+                launches[name] = Launch(configuration, True)
+            for steps in _LAUNCH_PLACES:
+                given = reduce(section, steps, properties)
+                source = self.target(given.get("LaunchTemplateId")) or named.get(repr(given.get("LaunchTemplateName")))
+                if source:
+                    latest = reference(self.prefix + source.name, "LatestVersionNumber")
+                    launches[name] = Launch(source, given.get("Version") == latest)
         return launches
 
     @cached_property
@@ -198,6 +200,12 @@ class Subject:
                 is_in_properties = path[0] == "Resources" and path[2:-1] == ("Properties",)
                 loops[path[:2] if is_in_properties else path[:-1]] = path, value
         return loops
+
+    def outermost_loops(self) -> Iterator[tuple[Path, Json]]:
+        """The place and the source of each loop that stands in no other."""
+        for place in self.loops:
+            if not any(place[:end] in self.loops for end in range(len(place))):
+                yield place, self.written(place)
 
     def copies(self, place: Path) -> dict[str, Origin]:
         """The copies of the named loop at this place of the source, by name."""

@@ -1,12 +1,12 @@
 """The rules that put a question to the macro itself, by expanding a source with one thing changed."""
 
+import re
 from collections.abc import Iterator
-from itertools import product
+from itertools import islice, product
 from math import prod
 
 from ...core.diagnostics import Path, nearest, shorten
 from ...core.parameters import is_list, is_ssm, value_type
-from ...core.placeholders import sub_arguments, tokenize
 from ...core.templates import names_used, rewrite, section, walk
 from ...core.values import Json, is_record, scalar_text
 from ...engine.syntax.loops import loop_keywords
@@ -14,72 +14,71 @@ from ...reporting.findings import Finding
 from .catalogue import RULES
 from .subject import MOST_TRIALS, Subject, listed
 
+_SMALL_NUMBER = re.compile("[0-9]{1,4}")
 _NOT_OF_ITEMS = ("Where", "Keep", "LogicalId", "BatchSize")
 
 
 def outer_pairings(subject: Subject) -> Iterator[Finding]:
     """A bare reference is suspect if selecting by the inner level, which is `Like` its target, gives another result."""
-    tree, trials = subject.document.tree, 0
-    if not any("Like" in level.options and "As" in level.options for p in subject.loops for level in subject.levels(p)):
-        return
-    for path, node in walk(tree):
-        names = names_used(node) if "DependsOn" not in path[-2:] else [node]
-        for name in dict.fromkeys(name.partition(".")[0] for name in names if isinstance(name, str)):
-            levels, own = subject.in_scope(path), subject.levels(("Resources", name))
-            inner = next((level for level in reversed(levels[1:]) if level.options.get("Like") == name), None)
-            if not inner or len(own) != 1 or inner.variables == own[0].variables or trials >= MOST_TRIALS:
-                continue
-            trials += 1
-            selected = f"{name}({inner.variables[0]}::Key)"
-            other = subject.trial(_replaced(tree, path, _selecting(subject, node, name, selected)), subject.known)
-            if other and other.template != subject.expansion.template:
-                outer = own[0].variables[0]
-                cause = f"This {name} is the copy for the outer {outer}, although an inner level is Like {name}."
-                fix = f"Write {selected} for the inner level's copy, or {name}({outer}::Key) for the outer one's."
-                yield RULES["outer-pairing"].at(subject.document, path, cause, fix)
+    for path, name, inner, outer in islice(_bare_references(subject), MOST_TRIALS):
+        selected = f"{name}({inner}::Key)"
+        source = _replaced(subject.document.tree, path, _selecting(subject.written(path), name, selected))
+        trial = subject.trial(source, subject.known)
+        if trial and trial.template != subject.expansion.template:
+            cause = f"This {name} is the copy for the outer {outer}, although an inner level is Like {name}."
+            fix = f"Write {selected} for the inner level's copy, or {name}({outer}::Key) for the outer one's."
+            yield RULES["outer-pairing"].at(subject.document, path, cause, fix)
+
+
+def _bare_references(subject: Subject) -> Iterator[tuple[Path, str, str, str]]:
+    """Each bare reference to a loop that an inner level is `Like` under another variable.
+
+    Gives its place, the loop's name, the inner level's variable and the loop's own.
+    """
+    for place, tree in subject.outermost_loops():
+        for path, node in walk(tree, place):
+            used = [node] if isinstance(node, str) and "DependsOn" in path[-2:] else names_used(node)
+            for name in dict.fromkeys(text.partition(".")[0] for text in used):
+                own = subject.levels(("Resources", name))
+                inner = [level for level in subject.in_scope(path)[1:] if level.options.get("Like") == name]
+                if inner and len(own) == 1 and inner[-1].variables != own[0].variables:
+                    yield path, name, inner[-1].variables[0], own[0].variables[0]
 
 
 def _replaced(tree: Json, place: Path, replacement: Json) -> Json:
     return rewrite(tree, lambda path, node: replacement if path == place else node)
 
 
-def _selecting(subject: Subject, node: Json, name: str, selected: str) -> Json:
-    def renamed(text: str) -> str:
-        head, dot, attribute = text.strip().partition(".")
-        return selected + dot + attribute if head == name else text
+def _selecting(node: Json, name: str, selected: str) -> Json:
+    """The reference with `selected` in place of the bare name."""
 
-    if isinstance(node, str):
-        return renamed(node)
-    ((function, argument),) = node.items()
-    if function == "Fn::Sub":
-        text, variables = sub_arguments(argument)
-        tokens = tokenize(text)
-        text = "".join(token if isinstance(token, str) else f"${{{renamed(token.text)}}}" for token in tokens)
-        return {function: [text, variables] if variables else text}
-    return {function: [renamed(argument[0]), *argument[1:]] if isinstance(argument, list) else renamed(argument)}
+    bare = re.compile(rf"(?:^|(?<=\$\{{)){re.escape(name)}(?=[.}}]|$)")
+    return rewrite(node, lambda _, text: bare.sub(selected, text) if isinstance(text, str) else text)
 
 
 def unmatched_keeps(subject: Subject) -> Iterator[Finding]:
     """The macro ignores a key that a parameter might supply. This tries the values that the parameters allow."""
-    for place, (keyword, _) in subject.loops.items():
-        levels = subject.levels(place)
-        if len(place) != 2 or not levels or not is_record(keep := levels[0].options.get("Keep")):
-            continue
-        made = {origin.keys for origin in subject.copies(place).values()}
+    for place, (keyword, options) in subject.loops.items():
+        keep = section(options, "Keep")
         kept = [tuple(map(str, path)) for path, node in walk(keep, into=is_record) if not is_record(node)]
+        made = {origin.keys for origin in subject.copies(place).values()}
         missing = [keys for keys in kept if not _is_among(keys, made)]
-        if missing and (possible := _possible_keys(subject, place)) is not None:
-            for keys in missing:
-                if not _is_among(keys, possible):
-                    depth = next(depth for depth in range(len(keys)) if not _is_among(keys[: depth + 1], possible))
-                    choices = sorted({each[depth] for each in possible if each[:depth] == keys[:depth]})
-                    near = nearest(keys[depth], choices)
-                    cause = f"The Keep key {shorten(keys[depth])} matches no item, whatever the parameters' values."
-                    fix = f"Did you mean {shorten(near)}?" if near else f"The keys are: {listed(choices) or 'none'}."
-                    fix += " A deployed resource that has the kept name is deleted."
-                    yield RULES["unmatched-keep"].at(
-                        subject.document, (*keyword, "Keep", *keys[: depth + 1]), cause, fix
-                    )
+        possible = _possible_keys(subject, place) if missing else None
+        if possible is None:
+            continue
+        for keys in missing:
+            if not _is_among(keys, possible):
+                yield _unmatched(subject, (*keyword, "Keep"), keys, possible)
+
+
+def _unmatched(subject: Subject, keep: Path, keys: tuple[str, ...], possible: set[tuple[str, ...]]) -> Finding:
+    depth = next(depth for depth in range(len(keys)) if not _is_among(keys[: depth + 1], possible))
+    choices = sorted({each[depth] for each in possible if each[:depth] == keys[:depth]})
+    near = nearest(keys[depth], choices)
+    cause = f"The Keep key {shorten(keys[depth])} matches no item, whatever the parameters' values."
+    fix = f"Did you mean {shorten(near)}?" if near else f"The keys are: {listed(choices) or 'none'}."
+    fix += " A deployed resource that has the kept name is deleted."
+    return RULES["unmatched-keep"].at(subject.document, keep + keys[: depth + 1], cause, fix)
 
 
 def _is_among(keys: tuple[str, ...], copies: set[tuple[str, ...]]) -> bool:
@@ -89,7 +88,8 @@ def _is_among(keys: tuple[str, ...], copies: set[tuple[str, ...]]) -> bool:
 def _possible_keys(subject: Subject, place: Path) -> set[tuple[str, ...]] | None:
     """The keys of a loop's items, before `Where`, under every allowed value. None if that cannot be told."""
     source = _items_only(subject, place)
-    if not (first := subject.trial(source, subject.known)):
+    first = subject.trial(source, subject.known)
+    if not first:
         return None
     declared = subject.document.section("Parameters")
     choices = {name: _allowed(declared.get(name)) for name in first.values_used}
@@ -130,11 +130,11 @@ def _allowed(declaration: Json) -> list[str]:
     """Values that together give every item that the parameter can. Nothing if it is not bounded."""
     if not isinstance(declaration, dict) or is_ssm(declaration):
         return []
-    if isinstance(allowed := declaration.get("AllowedValues"), list):
+    allowed = declaration.get("AllowedValues")
+    if isinstance(allowed, list):
         texts = [scalar_text(value) for value in allowed if isinstance(value, str | int | float)]
         return [",".join(texts)] if is_list(declaration) else texts
-    least, most = (str(declaration.get(bound, default)) for bound, default in (("MinValue", 0), ("MaxValue", "")))
-    is_bounded = value_type(declaration) == "Number" and all(
-        text.isdecimal() and len(text) < 5 for text in (least, most)
-    )
-    return list(map(str, range(int(least), int(most) + 1))) if is_bounded else []
+    least, most = str(declaration.get("MinValue", 0)), str(declaration.get("MaxValue"))
+    if value_type(declaration) == "Number" and _SMALL_NUMBER.fullmatch(least) and _SMALL_NUMBER.fullmatch(most):
+        return [str(number) for number in range(int(least), int(most) + 1)]
+    return []
