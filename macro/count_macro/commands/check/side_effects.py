@@ -7,7 +7,6 @@ from contextlib import suppress
 from functools import cached_property
 
 from ...analysis.aws_transforms import source_path
-from ...analysis.mentions import Mentions
 from ...core.diagnostics import Path
 from ...core.parameters import PSEUDO
 from ...core.templates import section, strings, walk
@@ -15,6 +14,7 @@ from ...core.values import Json
 from ...documents.reader import read_template
 from ...engine.syntax.loops import loop_keywords, uses_variable
 from ...reporting.findings import Finding, InputError
+from .mentions import Mentions
 from .subject import Subject
 
 _UNUSED = ("W2001", "W7001", "W8001")

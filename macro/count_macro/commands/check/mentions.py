@@ -3,10 +3,10 @@
 import re
 from fnmatch import fnmatchcase
 
-from ..core.diagnostics import Fault, Path
-from ..core.placeholders import Token, placeholders, tokenize
-from ..core.templates import walk
-from ..core.values import Json
+from ...core.diagnostics import Fault, Path
+from ...core.placeholders import Token, placeholders, tokenize
+from ...core.templates import walk
+from ...core.values import Json
 
 
 class Mentions:
