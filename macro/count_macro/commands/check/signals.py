@@ -46,8 +46,8 @@ def misdirected_signals(subject: Subject) -> Iterator[Finding]:
         named = {copy: path for copy in subject.copies(("Resources", loop)) for path in _naming(scripts, copy)}
         left = [copy for copy in launched if copy not in named]
         if named and left:
-            copy, path = next(iter(named.items()))
-            cause = f"This script names {copy}, and so sends no signal for {listed(left)}, launched from it too."
+            first, path = next(iter(named.items()))
+            cause = f"This script names {first}, and so sends no signal for {listed(left)}, launched from it too."
             fix = f"Give {source} `ForEach: {{Like: {loop}}}`, and name {loop} in the script."
             yield subject.finding("stale-name", path, cause, fix)
 
