@@ -16,8 +16,6 @@ from ..reporting.secrets import SECRET_FIELDS
 from .document import Document, Node, Position, Source
 from .files import DISK, Files
 from .files import MOST_BYTES as MOST_BYTES
-from .files import STDIN as STDIN
-from .files import decode as decode
 from .parsing import MOST_DEPTH, STANDARD, Malformed, end_of, parse_events, refuse_excess, start_of, too_deep
 
 # CloudFormation itself reads these. The other known tags are read by the SAM CLI and cfn-lint, and never written.
@@ -68,9 +66,6 @@ def parse_document(text: str, name: str, *, is_settings: bool = False) -> Docume
     if any(note.severity == "error" for note in notes):
         raise InputError(*notes)
     return Document(source, root, tuple(notes), tuple(builder.aliases))
-
-
-read_text, read_bytes, display_name = DISK.read_text, DISK.read_bytes, DISK.name
 
 
 def function_for(tag: str) -> str:
