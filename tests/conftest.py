@@ -11,13 +11,20 @@ import pytest
 if TYPE_CHECKING:
     from tests.support.emulator.server import Emulator
 
-# A test is slow if it is marked so, uses one of these fixtures, or lies under one of these paths.
+# `make quick` leaves out a test that is marked slow, uses one of these fixtures, or has one of these texts in its ID.
 SLOW_FIXTURES = {"emulator", "cli"}
-SLOW_PATHS = (
-    "tests/deployment/test_samconfig_parity.py",
-    "tests/project/test_packaging.py",
-    "tests/project/test_workflow.py",
+SLOW_NAMES = (
+    "tests/deployment/",
+    "tests/project/",
+    "tests/robustness/",
+    "tests/language/test_docs.py",
+    "tests/language/test_fn_foreach.py",
     "tests/commands/check/test_lint_script.py",
+    "tests/commands/plan/test_command.py",
+    "tests/commands/plan/test_everyday.py",
+    "tests/commands/plan/test_formats.py",
+    "tests/commands/plan/test_sam.py",
+    "properties.py::",
 )
 
 
@@ -28,7 +35,7 @@ def pytest_configure(config: pytest.Config) -> None:
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items: list[pytest.Function]) -> None:
     for item in items:
-        if SLOW_FIXTURES & set(item.fixturenames) or item.nodeid.startswith(SLOW_PATHS):
+        if SLOW_FIXTURES & set(item.fixturenames) or any(name in item.nodeid for name in SLOW_NAMES):
             item.add_marker(pytest.mark.slow)
 
 
