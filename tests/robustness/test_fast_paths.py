@@ -1,4 +1,4 @@
-"""The engine's three shortcuts change no result: each is switched off, and the replies are compared."""
+"""The engine's two shortcuts change no result: each is switched off, and the replies are compared."""
 
 import json
 
@@ -6,7 +6,6 @@ import pytest
 
 from count_macro.core.limits import Budget
 from count_macro.engine.fragment import Screen
-from count_macro.engine.scope import Item
 from tests.support.cases import invoke
 from tests.support.mutation import EVENTS, spoiled
 
@@ -15,10 +14,6 @@ SPOILED = range(10_000, 11_500)
 
 def without_screen(patch):
     patch.setattr(Screen, "may_change", lambda self, text: True)
-
-
-def without_item_text(patch):
-    patch.setattr(Item, "text", property(lambda self: "", lambda self, text: None))
 
 
 def measuring_every_result(patch):
@@ -40,7 +35,7 @@ def expected(events):
     return replies(events)
 
 
-@pytest.mark.parametrize("switch_off", [without_screen, without_item_text, measuring_every_result])
+@pytest.mark.parametrize("switch_off", [without_screen, measuring_every_result])
 def test_a_fast_path_changes_no_reply(switch_off, events, expected, monkeypatch):
     switch_off(monkeypatch)
     assert [(fast, slow) for fast, slow in zip(expected, replies(events), strict=True) if fast != slow] == []

@@ -52,11 +52,17 @@ class Fault(Exception):
     """
 
     parameters: tuple[str, ...] = ()
-    is_about_value = False  # It quotes no value, but should still say which parameters the value came from.
+    is_about_value = False  # See `AboutValue`.
     is_sensitive = False  # The message may hold a value that did not go through `show`.
 
     def __init__(self, cause: str, fix: str, near: tuple[str, Iterable[object]] | None = None) -> None:
         self.cause, self.fix, self.near = cause, fix, near
+
+
+class AboutValue(Fault):
+    """A fault that quotes no value, but should still say which parameters the value came from."""
+
+    is_about_value = True
 
 
 class Unknown(Fault):

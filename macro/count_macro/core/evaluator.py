@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Protocol
 
 from .diagnostics import Fault, Path, Unknown, shorten, show, show_all, unquoted
-from .json_text import refuse_cut_json
+from .json_text import read_json, refuse_cut_json
 from .lazy import Lazy, Trail
 from .limits import DEFAULT_LIMITS, Budget, Cost, too_deep
 from .parameters import Parameters, is_list
@@ -57,6 +57,8 @@ class Definitions(Protocol):
 
 
 class Evaluator:
+    """Computes the functions that are known early. One that is not raises `Unknown`."""
+
     def __init__(
         self, parameters: Parameters, mappings: Json, definitions: Definitions, budget: Budget | None = None
     ) -> None:
@@ -65,6 +67,7 @@ class Evaluator:
         self.trail = Trail(self._budget.limits.depth)
         self._conditions: dict[str, Lazy[bool]] = {}
         # Every copy tends to ask about the same lists, so these keep what was found out about them.
+        self.json_values: dict[str, Json] = {}
         self._blocks: dict[tuple[str, int, int], list[str]] = {}
         self._splits: dict[tuple[str, str], Pieces] = {}
         self._present: dict[int, tuple[list[Json], list[Json]]] = {}
@@ -134,6 +137,15 @@ class Evaluator:
         if isinstance(value, dict):
             return {key: self.settle(field) for key, field in value.items()}
         return standalone(value)
+
+    def json(self, text: str, check: Callable[[Json], None]) -> Json:
+        """The value that JSON text holds. `check` raises if that is not wanted."""
+        if text not in self.json_values:
+            self._budget.work(Cost.ITEM * (1 + text.count(",") + text.count("[") + text.count("{")))
+            value = read_json(text, self._budget.limits)
+            check(value)
+            self.json_values[text] = value
+        return self.json_values[text]
 
     def gives_list(self, node: Json) -> bool:
         name = function_name(node)

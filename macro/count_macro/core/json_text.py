@@ -5,8 +5,8 @@ import math
 import re
 from typing import NoReturn
 
-from .diagnostics import Fault, show
-from .limits import Budget, Cost, admit, too_deep
+from .diagnostics import AboutValue, Fault, show
+from .limits import Limits, admit, too_deep
 from .templates import children_of, walk
 from .values import CONTAINERS, MOST_DIGITS, Json, Pieces, Spelled, byte_length
 
@@ -14,10 +14,10 @@ from .values import CONTAINERS, MOST_DIGITS, Json, Pieces, Spelled, byte_length
 _LIST_LIKE = re.compile(r"""\[\s*["'].*\]|\{\s*["'].*\}|\[[^\[\]]*,[^\[\]]*\]|\{[^{}:]*:[^{},]*,[^{}]*\}""", re.DOTALL)
 
 
-def read_json(text: str, budget: Budget) -> Json:
+def read_json(text: str, limits: Limits) -> Json:
     """The value, within the limits on a template. A fault gives a position, and never the text."""
     try:
-        return _read(text, budget)
+        return _read(text, limits)
     except Fault as fault:
         fault.is_about_value = True
         raise
@@ -35,12 +35,10 @@ def refuse_json(text: str) -> None:
     """For text that is about to be taken as it is, or cut at its commas."""
     text = text.strip()
     if text.startswith(("[", "{")) and (_LIST_LIKE.fullmatch(text) or _is_container(text)):
-        fault = Fault(
+        raise AboutValue(
             "This text is written like a JSON list or mapping, and would be cut at its commas.",
             "Read JSON from a String parameter with | json, as in !Ref Name | json, or leave out the brackets.",
         )
-        fault.is_about_value = True
-        raise fault
 
 
 def refuse_cut_json(pieces: Pieces) -> None:
@@ -58,10 +56,9 @@ def _is_container(text: str) -> bool:
         return False
 
 
-def _read(text: str, budget: Budget) -> Json:
-    if byte_length(text) > budget.limits.template_bytes:
-        raise Fault(f"The JSON text is over the limit of {budget.limits.template_bytes:,} bytes.", "Shorten it.")
-    budget.work(Cost.ITEM * (1 + text.count(",") + text.count("[") + text.count("{")))
+def _read(text: str, limits: Limits) -> Json:
+    if byte_length(text) > limits.template_bytes:
+        raise Fault(f"The JSON text is over the limit of {limits.template_bytes:,} bytes.", "Shorten it.")
     try:
         value = json.loads(
             text, object_pairs_hook=_mapping, parse_int=_whole, parse_float=_fraction, parse_constant=_refuse_number
@@ -71,8 +68,8 @@ def _read(text: str, budget: Budget) -> Json:
         cause = f"The text is not JSON at line {error.lineno}, column {error.colno}: {error.msg.removesuffix(' at')}."
         raise Fault(cause, fix) from None
     except RecursionError:
-        raise too_deep(budget.limits.depth) from None
-    admit(value, budget.limits)
+        raise too_deep(limits.depth) from None
+    admit(value, limits)
     return value
 
 

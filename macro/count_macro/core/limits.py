@@ -15,9 +15,9 @@ class Cost:
     DECISION = 3
     OPERATION = 1
     FILTER = 2
+    LETTERS_PER_STEP = 4  # Of text that is looked at letter by letter.
     LAZY_VALUE = 2
     COMPUTED_NAME = 20
-    INHERITED_OFFER = 1
     CIDR_BLOCK = 5
     ADDRESS = 20
     ITEM = 1  # Looking at an item of a list, or a node of a tree.
@@ -29,15 +29,14 @@ class Cost:
     ALLOWED_PER_COPY = 1000
 
 
-# The punctuation around a copy and the keys that the macro adds to it, in bytes; and that around an operand.
-COPY_OVERHEAD = OPERAND_OVERHEAD = 40
+COPY_OVERHEAD = 40  # The punctuation around a copy and the keys that the macro adds to it, in bytes.
 _BYTES_PER_ITEM = 100
 _MOST_BYTES_MADE = 16  # Times the limit on the result, since the bytes are counted generously and with scratch values.
 _MEASURED_FROM = 4  # Times the same. Below it, the whole result is made, so that the error can give its size.
 
 
 class Limits(NamedTuple):
-    """The first three are CloudFormation's quotas."""
+    """The most that an expansion may make or visit. The first three are CloudFormation's quotas."""
 
     resources: int = 500
     outputs: int = 200
@@ -79,15 +78,15 @@ class Budget:
             raise self._too_much()
         self.spend(size)
 
-    def keep(self, part: Json) -> None:
+    def count_finished(self, part: Json) -> None:
         """A finished part of the result. Once much is spent, measuring these stops a result that cannot fit."""
         if self.spent > _MEASURED_FROM * self.limits.template_bytes:
             self._measured += json_size(part)
             if self._measured > self.limits.template_bytes:
                 raise self._too_much()
 
-    def spare(self, size: int) -> None:
-        """Allows for source that was charged with its surroundings but is not rendered."""
+    def allow(self, size: int) -> None:
+        """Raises the ceiling, for source that was charged but is not rendered."""
         self._ceiling += size
 
     def work(self, steps: int) -> None:
@@ -146,8 +145,11 @@ def effort(node: Json) -> int:
         return node.count("${") + len(node) // Cost.CHARACTERS_PER_STEP
     if not isinstance(node, CONTAINERS):
         return 0
-    inner = sum(map(effort, [*node, *node.values()] if isinstance(node, dict) else node))
-    return inner + 1 + len(node) // Cost.CHARACTERS_PER_STEP if inner or function_name(node) else 0
+    parts = [*node, *node.values()] if isinstance(node, dict) else node
+    inner = sum(map(effort, parts))
+    if not (inner or function_name(node)):
+        return 0
+    return inner + 1 + len(node) // Cost.CHARACTERS_PER_STEP
 
 
 def _is_deeper(node: Json, room: int) -> bool:

@@ -11,7 +11,7 @@ from ..core.lazy import Lazy, Trail
 from ..core.limits import Budget, Limits
 from ..core.parameters import Parameters
 from ..core.templates import walk
-from ..core.values import CONTAINERS, Json, Spread, json_size
+from ..core.values import CONTAINERS, Json, Spread
 from .scope import Copy, Item, Plan, Render, Scope, constant
 
 T = TypeVar("T")
@@ -118,8 +118,7 @@ class Context(Protocol):
     parameters: Parameters
     evaluator: Evaluator
     inner_loops: int
-    listings: dict[object, dict[object, tuple[Spread, int]]]  # Lists of copies with their sizes, by what was asked.
-    json_values: dict[str, Json]  # By their text, which every item may ask about.
+    listings: dict[object, dict[object, Spread]]  # Lists of copies, by what was asked.
 
     @property
     def trace(self) -> Notes | None: ...
@@ -182,10 +181,6 @@ class Site(NamedTuple):
     def names_variable(self, text: str) -> bool:
         """Whether the text is a variable, or a field or fact of one."""
         return text.partition(".")[0].partition("::")[0] in self.variables
-
-    def size_if_charged(self, node: Json) -> int:
-        """What to spare for a part of the source here that is read, or skipped, and not put into the result."""
-        return json_size(node) if self.is_charged else 0
 
     def awaits_foreign_loop(self, node: Json) -> bool:
         """Whether the node may hold the identifier of an enclosing `Fn::ForEach`, and so has no value yet."""

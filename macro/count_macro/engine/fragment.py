@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from ..core.diagnostics import Fault, Path, Report
-from ..core.limits import BYTES_PER_CHARACTER, Budget, admit
+from ..core.limits import BYTES_PER_CHARACTER, Limits, admit
 from ..core.parameters import PSEUDO, value_type
 from ..core.templates import is_resource, walk
 from ..core.values import Json, byte_length, encode
@@ -22,15 +22,15 @@ _ANYWHERE = ("Each", r'Ref":"[\w:.]*+[^"]', r"\$\{[\w:.]*+[^}!]", "Fn::Contains"
 class Fragment:
     """`template` is the tree as a template: a snippet of resources is expanded as if it stood under `Resources`."""
 
-    def __init__(self, tree: dict[str, Json], budget: Budget) -> None:
+    def __init__(self, tree: dict[str, Json], limits: Limits) -> None:
         self.tree = tree
         self.is_snippet = not isinstance(tree.get("Resources"), dict)
         self.holds_resources = self.is_snippet and any(map(is_resource, tree.values()))
         self.template = tree if not self.is_snippet else {"Resources": tree} if self.holds_resources else {}
         self._texts: dict[Path, str] = {}
-        self._admit(budget)
+        self.size = self._admit(limits)  # An upper bound, in bytes of JSON.
 
-    def _admit(self, budget: Budget) -> None:
+    def _admit(self, limits: Limits) -> int:
         report, size = Report(), 2
         for name, part in self.tree.items():
             has_entries = isinstance(part, dict) and name in LOOPED_SECTIONS and not self.is_snippet
@@ -38,13 +38,12 @@ class Fragment:
             for key, entry in part.items() if has_entries else [(name, part)]:
                 path = (name, key) if has_entries else (name,)
                 try:
-                    self._texts[path] = text = admit(entry, budget.limits, len(path))
+                    self._texts[path] = text = admit(entry, limits, len(path))
                     size += byte_length(text) + BYTES_PER_CHARACTER * len(str(key)) + 4
                 except Fault as fault:
                     report.add(fault, path)
         report.close()
-        budget.spare(size)
-        budget.spend(size)
+        return size
 
     def section(self, name: str) -> dict[str, Json]:
         section = self.template.get(name)

@@ -8,7 +8,7 @@ from ..core.diagnostics import ExpansionError, Fault, Overrun, Report, Unknown, 
 from ..core.evaluator import Evaluator
 from ..core.json_text import forget_spellings
 from ..core.lazy import Lazy
-from ..core.limits import Budget, Limits, too_deep
+from ..core.limits import COPY_OVERHEAD, Budget, Limits, too_deep
 from ..core.parameters import HowToGive, Parameters, give_it
 from ..core.templates import FOREIGN_LOOP, is_resource, is_sam
 from ..core.values import OMITTED, Json, Spread, json_size, standalone
@@ -44,7 +44,9 @@ class Run:
         self._macro_name, self._is_native = macro_name, macro_name not in (COUNT, EXPLODE)
         self._values = values
         self.budget = Budget(limits)
-        self.fragment = fragment = Fragment(tree, self.budget)
+        self.fragment = fragment = Fragment(tree, limits)
+        self.budget.allow(fragment.size)
+        self.budget.spend(fragment.size)
         # A snippet cannot tell which parameters are secret.
         self.report = Report(fragment.spells_out if fragment.is_snippet else None)
         self.limits = limits
@@ -60,8 +62,7 @@ class Run:
         outputs = self._section("Outputs", (), limits.outputs)
         self.sections = {section.name: section for section in (self.conditions, self.resources, outputs)}
         self.inner_loops = 0
-        self.listings: dict[object, dict[object, tuple[Spread, int]]] = {}
-        self.json_values: dict[str, Json] = {}
+        self.listings: dict[object, dict[object, Spread]] = {}
         self._renderers: dict[NamedLoop, Lazy[Callable[[Copy], Json]]] = {}
         self._size = 0  # Of the result, once it has been measured.
         self._charges: dict[tuple[str, str], int] = {}
@@ -76,7 +77,7 @@ class Run:
             if self.budget.may_be_too_large:
                 self._measure(result)
             self.report.close()
-            if self.json_values:
+            if self.evaluator.json_values:
                 forget_spellings(result)
         except ExpansionError as error:
             own_path = self.fragment.own_path
@@ -115,6 +116,7 @@ class Run:
         if name in self.conditions.plain:
             return self._render_plain(self.conditions, name)
         if found := self.conditions.find(name):
+            self.budget.spend(json_size(found[0].body_source))
             return self._renderer(found[0])(found[1])
         for loop in self.conditions.loops.values():
             if name.startswith(loop.name) and loop.is_waiting:
@@ -238,8 +240,10 @@ class Run:
     def _add_copies(self, loop: NamedLoop, result: dict[str, Json]) -> None:
         render, copies = self._renderer(loop), loop.plan.get().copies
         self.budget.take_copies(len(copies) if loop.section != "Conditions" else 0)  # Those have no quota.
+        size = json_size(loop.body_source) + COPY_OVERHEAD
         for copy in copies:
             try:
+                self.budget.spend(size + len(copy.name))
                 body = render(copy)
             except Fault as fault:
                 loop.site.report(fault, copy.scope)
@@ -248,7 +252,7 @@ class Run:
                 continue
             if not copy.dropped:
                 result[copy.name] = body
-                self.budget.keep(body)
+                self.budget.count_finished(body)
             if self.trace:
                 self.trace.note(result, copy.name, loop.site.path)
 

@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from ..core.diagnostics import Fault, Path, shorten, show, show_all
-from ..core.limits import COPY_OVERHEAD, Budget
+from ..core.limits import Budget
 from ..core.values import Json, json_size, scalar_text, whole_number, with_text_keys
 from .compiler.entries import compile_entry
 from .context import Level, Site, Source
@@ -47,10 +47,14 @@ class SampleLoop(NamedLoop):
     def is_waiting(self) -> bool:
         return self.plan.busy
 
+    @property
+    def body_source(self) -> Json:
+        return None  # It is charged as it is replaced, in `_body_of`.
+
     def _body_of(self, copy: Copy) -> Json:
         if copy.name not in self._bodies:
             body = {key: value for key, value in self.entry.items() if key != self._keyword}
-            self.site.budget.spend(json_size(body) + len(copy.name) + COPY_OVERHEAD)
+            self.site.budget.spend(json_size(body))
             self._bodies[copy.name] = self._replace(body, copy, ())
         return self._bodies[copy.name]
 

@@ -36,19 +36,15 @@ class Batch:
 
 
 class Item:
-    """`key` is None until it is asked for, unless the source gave it.
+    """One item of a level. `key` is None until it is asked for, unless the source gave it."""
 
-    `text` is the value where that is text that needs no escape in JSON or `Fn::Sub`: the case that must be fast.
-    """
+    __slots__ = ("batch", "defaults", "given_key", "index", "key", "value")
 
-    __slots__ = ("batch", "defaults", "given_key", "index", "key", "text", "value")
-
-    def __init__(self, value: Json, key: str | None, index: int, batch: Batch, text: str = "") -> None:
+    def __init__(self, value: Json, key: str | None, index: int, batch: Batch) -> None:
         self.value = value
         self.key = key
         self.index = index
         self.batch = batch
-        self.text = text
         self.given_key: Lazy[str] | None = None
         self.defaults: dict[str, Lazy[Json]] | None = None
 

@@ -5,21 +5,21 @@ from collections.abc import Callable
 from functools import partial
 
 from ...core.diagnostics import Fault, show
-from ...core.limits import OPERAND_OVERHEAD, Cost, effort
 from ...core.values import (
+    NO_VALUE,
     OMITTED,
     Json,
     Spread,
     function_name,
     no_value,
-    placed,
     ref_name,
     standalone,
 )
+from .. import charges
 from ..context import Place, Role, Site
 from ..planner.slips import refuse_compared_names
 from ..scope import Render, Scope, constant
-from .containers import arguments, call, child, compile_call
+from .containers import Child, arguments, call, child, compile_call
 from .targets import MissingCondition
 
 MOST_OPERANDS = 10  # An Fn::And or Fn::Or that has more is nested.
@@ -31,48 +31,34 @@ _TRUTH = {"true": True, "false": False}
 def compile_if(argument: Json, site: Site) -> Render | None:
     if not (isinstance(argument, list) and len(argument) == 3):
         return compile_call("Fn::If", argument, site)
+    written_test, then, otherwise = argument
     test_site = site.at("Fn::If", 0, role=Role.CONDITION)._replace(eager=site.in_loop, counted=site.in_loop)
-    test_render = test_site._replace(is_charged=False).compile(argument[0])
-    test = test_render or constant(argument[0])
-    may_decide = site.eager or (site.in_loop and (test_render is not None or not _is_name(argument[0])))
-    # Outside loops, a test that the macro has computed a part of is none that CloudFormation would take.
-    may_decide = may_decide or bool(
-        test_render and function_name(argument[0]) and not site.awaits_foreign_loop(argument[0])
-    )
+    test_render = test_site._replace(is_charged=False).compile(written_test)
+    test = test_render or constant(written_test)
+    may_decide = _may_decide(written_test, test_render is not None, site)
     if site.in_loop and not may_decide:
-        _check_name(argument[0], site)
-    branches = [
-        child(
-            argument[index],
-            site.at("Fn::If", index, role=site.role, place=site.place)._replace(
-                around=site.around, deferred=site.deferred or may_decide, guards=(*site.guards, (test, index == 1))
-            ),
-        )
-        for index in (1, 2)
-    ]
-    both = arguments(argument[1:], branches)
+        _check_name(written_test, site)
+    branches = [child(argument[index], _branch_site(index, test, may_decide, site)) for index in (1, 2)]
+    both = arguments([then, otherwise], branches)
     if not (may_decide or test_render or both):
         return None
-    chosen = [arguments([node], [branch]) for node, branch in zip(argument[1:], branches, strict=True)]
-    unused = [site.size_if_charged([argument[0], argument[index]]) for index in (2, 1) if may_decide]
-    steps = Cost.DECISION + effort(argument[0]) if may_decide else 0
-    decide = test_site.reading(lambda scope: _tested(test, test_site, scope), lambda value: _decided(value, site))
+    decide = test_site.reading(partial(_tested, test, test_site), lambda value: _decided(value, site))
+    chosen: dict[bool, Render] = {}
+    if may_decide:
+        decide = charges.decision(decide, written_test, site)
+        chosen[True] = charges.skipping(_chosen(then, branches[0]), [written_test, otherwise], site)
+        chosen[False] = charges.skipping(_chosen(otherwise, branches[1]), [written_test, then], site)
     try_deciding = site.parameters.for_deciding(decide)
 
     def render(scope: Scope) -> Json:
-        site.budget.work(steps)
         outcome = try_deciding(scope)
-        if site.parameters.withheld and not (isinstance(outcome, bool) and may_decide):
-            outcome = decide(scope)  # The test stays in the result, so it may hold nothing that is withheld.
         if outcome is OMITTED:
             return no_value()
         if isinstance(outcome, bool) and may_decide:
-            index = 0 if outcome else 1
-            site.budget.spare(unused[index])
-            branch = chosen[index]
-            value = branch(scope)[0] if branch else argument[index + 1]
-            return OMITTED if ref_name(value) and placed(value) is OMITTED else value
-        values = both(scope) if both else argument[1:]
+            return chosen[outcome](scope)
+        if site.parameters.withheld:
+            outcome = decide(scope)  # The test stays in the result, so it may hold nothing that is withheld.
+        values = both(scope) if both else [then, otherwise]
         if site.place is Place.ITEM and any(isinstance(value, Spread) for value in values):
             raise Fault(
                 "A list cannot be spliced through an Fn::If that CloudFormation decides.",
@@ -81,6 +67,32 @@ def compile_if(argument: Json, site: Site) -> Render | None:
         return {"Fn::If": [outcome, *map(standalone, values)]}
 
     return render
+
+
+def _may_decide(test: Json, is_computed: bool, site: Site) -> bool:
+    """Whether the macro may pick the branch. `is_computed` says that it has work to do in the test."""
+    if site.eager:
+        return True
+    if site.in_loop:
+        return is_computed or not _is_name(test)
+    # Outside loops, a test that the macro has computed a part of is none that CloudFormation would take.
+    return is_computed and function_name(test) is not None and not site.awaits_foreign_loop(test)
+
+
+def _branch_site(index: int, test: Render, may_decide: bool, site: Site) -> Site:
+    branch = site.at("Fn::If", index, role=site.role, place=site.place)._replace(around=site.around)
+    return branch._replace(deferred=site.deferred or may_decide, guards=(*site.guards, (test, index == 1)))
+
+
+def _chosen(node: Json, branch: Child) -> Render:
+    """Renders the branch that the macro has picked. `AWS::NoValue` there removes the key or item."""
+    render = arguments([node], [branch]) or constant([node])
+
+    def chosen(scope: Scope) -> Json:
+        (value,) = render(scope)
+        return OMITTED if ref_name(value) == NO_VALUE else value
+
+    return chosen
 
 
 def _is_name(test: Json) -> bool:
@@ -103,15 +115,17 @@ def _tested(test: Render, site: Site, scope: Scope) -> Json:
 def _decided(test: Json, site: Site) -> Json:
     """A boolean if the `Fn::If` is decided now, else its first argument."""
     evaluator = site.evaluator
-    if test is OMITTED or not (site.in_loop or (function_name(test) and not site.awaits_foreign_loop(test))):
+    if test is OMITTED:
         return test
-    if not site.in_loop:
-        return test if (outcome := evaluator.decide(test)) is None else outcome
-    test = evaluator.value(test) if function_name(test) else test
-    if not _is_name(test):
-        return evaluator.holds(test)
-    _check_name(test, site)
-    outcome = evaluator.decide(test) if site.eager else None
+    if site.in_loop:
+        test = evaluator.value(test)
+        if not _is_name(test):
+            return evaluator.holds(test)
+        _check_name(test, site)
+        is_ours = site.eager
+    else:
+        is_ours = function_name(test) is not None and not site.awaits_foreign_loop(test)
+    outcome = evaluator.decide(test) if is_ours else None
     return test if outcome is None else outcome
 
 
@@ -144,14 +158,12 @@ def compile_junction(name: str, argument: Json, site: Site) -> Render | None:
         if not isinstance(value, list):
             return {name: standalone(value)}
         operands = [operand(item) for item in value]
-        if not site.eager:  # There, it is decided and thrown away.
-            site.budget.spend(OPERAND_OVERHEAD * (len(operands) + 1))
         while len(operands) > 1:
             groups = [operands[start : start + MOST_OPERANDS] for start in range(0, len(operands), MOST_OPERANDS)]
             operands = [{name: group} if len(group) > 1 else group[0] for group in groups]
         return operands[0] if operands else operand(name == "Fn::And")
 
-    return combine
+    return combine if site.eager else charges.value(combine, site)  # In an option, it is decided and thrown away.
 
 
 def compile_not(argument: Json, site: Site) -> Render | None:
@@ -186,14 +198,7 @@ def compile_contains(argument: Json, site: Site) -> Render | None:
         return render
     test = render or constant({"Fn::Contains": argument})
     holds = site.parameters.for_deciding(site.reading(test, site.evaluator.holds))
-    size, steps = site.size_if_charged(argument), effort(argument)
-
-    def decide(scope: Scope) -> bool:
-        site.budget.spare(size)
-        site.budget.work(steps)
-        return holds(scope)
-
-    return decide
+    return charges.skipping(charges.computation(holds, argument, site), argument, site)
 
 
 def compile_body(node: Json, site: Site) -> Render | None:

@@ -1,11 +1,11 @@
 """Compiles the entries of Resources, Outputs and Conditions, with the keys that mean something only there."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from ...core.diagnostics import Fault, show, show_all
-from ...core.limits import COPY_OVERHEAD, Cost
 from ...core.templates import FOREIGN_LOOP, names_used, walk
-from ...core.values import NO_VALUE, OMITTED, Json, Spread, function_name, is_record, json_size, ref_name
+from ...core.values import NO_VALUE, OMITTED, Json, Spread, function_name, is_record, ref_name
+from .. import charges
 from ..context import Role, Site
 from ..planner.copies import NamedLoop, compile_own_condition
 from ..planner.levels import compute_lets
@@ -80,18 +80,16 @@ def _compile_dependencies(node: Json, site: Site) -> Render | None:
 def compile_copies(loop: NamedLoop) -> Callable[[Copy], Json]:
     body, site = loop.body
     render = compile_entry(body, site._replace(is_charged=True), loop.condition) or constant(body)
-    size = json_size(body) + COPY_OVERHEAD
-    spend, lets = site.budget.spend, loop.shape.get().lets
+    lets = loop.shape.get().lets
 
     def render_copy(copy: Copy) -> Json:
         scope = (copy, *copy.slots)
-        spend(size + len(copy.name))
         if lets:
             compute_lets(lets, scope)
         return render(scope)
 
     if loop.section == "Outputs":
-        return lambda copy: _with_inherited_condition(render_copy(copy), site)
+        return _with_inherited_condition(render_copy, site)
     batch_size = loop.option("BatchSize", lambda value: _batch_size(value, site))
     return _in_batches(render_copy, batch_size, loop) if batch_size else render_copy
 
@@ -112,6 +110,7 @@ def _in_batches(
 ) -> Callable[[Copy], Json]:
     """The result must be called for the copies in their order."""
     earlier: list[str] = []
+    name_at = charges.value(earlier.__getitem__, loop.site)
 
     def render_copy(copy: Copy) -> Json:
         body, distance = render(copy), size(copy.scope)
@@ -120,31 +119,38 @@ def _in_batches(
         earlier.append(copy.name)
         if distance is None or len(earlier) <= distance:
             return body
-        names, previous = body.get("DependsOn", []), earlier[-1 - distance]
-        loop.site.budget.spend(len(previous))
+        names, previous = body.get("DependsOn", []), name_at(-1 - distance)
         names = names if isinstance(names, list) else [names]
         return body | {"DependsOn": [*(name for name in names if name != previous), previous]}
 
     return render_copy
 
 
-def _with_inherited_condition(output: Json, site: Site) -> Json:
+def _with_inherited_condition(render: Callable[[Copy], Json], site: Site) -> Callable[[Copy], Json]:
     """CloudFormation refuses an output that refers to a resource which is switched off."""
-    if "Condition" in output:
-        return output
-    copies = filter(None, map(site.context.resources.copies.get, _unconditional_names(output.get("Value"), site)))
-    names = {name: None for loop, copy in copies if (name := loop.condition_of(copy))}
-    if len(names) > 1:
+    condition_for = charges.value(lambda value: _condition_of_value(value, site), site)
+
+    def render_output(copy: Copy) -> Json:
+        output = render(copy)
+        condition = None if "Condition" in output else condition_for(output.get("Value"))
+        return {"Condition": condition, **output} if condition else output
+
+    return render_output
+
+
+def _condition_of_value(value: Json, site: Site) -> str | None:
+    """The condition of the copies that a value refers to outside any `Fn::If`."""
+    copies = site.context.resources.copies
+    conditions: dict[str, None] = {}
+    for _, node in walk(value, into=lambda node: function_name(node) != "Fn::If"):
+        for name in names_used(node):
+            found = copies.get(name.partition(".")[0])
+            condition = found[0].condition_of(found[1]) if found else None
+            if condition:
+                conditions[condition] = None
+    if len(conditions) > 1:
         raise Fault(
-            f"The value refers to copies with different conditions: {show_all(names)}.",
+            f"The value refers to copies with different conditions: {show_all(conditions)}.",
             "Give the output a Condition of its own.",
         )
-    site.budget.spend(sum(map(len, names)))
-    return {"Condition": next(iter(names)), **output} if names else output
-
-
-def _unconditional_names(value: Json, site: Site) -> Iterator[str]:
-    """The names that a value refers to outside any `Fn::If`."""
-    for _, node in walk(value, into=lambda node: function_name(node) != "Fn::If"):
-        site.budget.work(Cost.ITEM)
-        yield from (name.partition(".")[0] for name in names_used(node))
+    return next(iter(conditions), None)

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Callable
+from enum import Enum, auto
 from typing import NamedTuple
 
 from ...core.diagnostics import Fault, shorten, show
 from ...core.evaluator import read_cidr
-from ...core.json_text import read_json, refuse_json
-from ...core.limits import Cost
-from ...core.templates import walk
+from ...core.json_text import refuse_json
+from ...core.templates import children_of, walk
 from ...core.values import Json, with_text_keys
 from ..context import Site
 from ..logical_ids import pascal, short_hash
@@ -29,11 +29,27 @@ class Number(NamedTuple):
     least: int | None = 0
 
 
+class Pace(Enum):
+    """How long a filter takes. The default is safe for any filter that goes once through its value."""
+
+    BY_LETTER = auto()
+    COPYING = auto()  # It leaves the letters to Python's own string methods.
+    LOOKING_UP = auto()  # It makes nothing, and keeps what it has learnt of a large value.
+    ADDRESS = auto()
+
+
 class Filter(NamedTuple):
-    """A row of `FILTERS`. `apply` takes the site, the rendered value and the arguments."""
+    """A row of `FILTERS`.
+
+    `apply` takes the value as text, and the arguments. With `takes_any`, it takes the site, the value as it is, and the
+    arguments. A filter that can give far more than it takes has a `size`, which foretells the length from the same.
+    """
 
     apply: Callable[..., Json]
     arguments: tuple[Number | str, ...] = ()
+    pace: Pace = Pace.BY_LETTER
+    takes_any: bool = False
+    size: Callable[..., int] | None = None
     decides: bool = False  # It gives a truth or a count, and nothing of the text that it reads.
 
 
@@ -42,14 +58,15 @@ def filter_of(call: Call) -> Filter:
     if name not in FILTERS:
         raise Fault(f"There is no filter {shorten(name)}.", f"Use {', '.join(FILTERS)}.", (name, FILTERS))
     wanted = FILTERS[name].arguments
-    if len(call.arguments) != len(wanted):
-        example = " ".join([name, *(f"'{each}'" if isinstance(each, str) else str(each.example) for each in wanted)])
-        needs = " and ".join("a text" if isinstance(each, str) else each.what for each in wanted)
-        takes = (
-            f"needs {needs}" + ", and no more" * (len(call.arguments) > len(wanted)) if wanted else "takes no argument"
-        )
-        raise Fault(f"The filter {name} {takes}.", f"Write | {example}.")
-    return FILTERS[name]
+    if len(call.arguments) == len(wanted):
+        return FILTERS[name]
+    examples = [f"'{kind}'" if isinstance(kind, str) else str(kind.example) for kind in wanted]
+    needs = "needs " + " and ".join("a text" if isinstance(kind, str) else kind.what for kind in wanted)
+    if not wanted:
+        needs = "takes no argument"
+    elif len(call.arguments) > len(wanted):
+        needs += ", and no more"
+    raise Fault(f"The filter {name} {needs}.", f"Write | {' '.join([name, *examples])}.")
 
 
 def read_argument(name: str, wanted: Number | str, value: Json, site: Site) -> int | str:
@@ -60,28 +77,6 @@ def read_argument(name: str, wanted: Number | str, value: Json, site: Site) -> i
         cause = f"The argument of {name} must be {wanted.least} or more, not {show(number)}."
         raise Fault(cause, f"Write | {name} {wanted.example}.")
     return number
-
-
-def _on_text(apply: Callable[..., Json]) -> Callable[..., Json]:
-    """For a function of text that gives little more than it takes."""
-
-    def on_text(site: Site, value: Json, *arguments: int | str) -> Json:
-        text = site.evaluator.text(value)
-        site.budget.spend(len(text))
-        return apply(text, *arguments)
-
-    return on_text
-
-
-def _by_letter(apply: Callable[[str], str]) -> Callable[..., Json]:
-    """For one that looks at each letter or word itself, which takes far longer."""
-
-    def by_letter(site: Site, value: Json) -> Json:
-        text = site.evaluator.text(value)
-        site.budget.work(Cost.ITEM * len(text) // 4)
-        return apply(text)
-
-    return by_letter
 
 
 def _words(text: str) -> list[str]:
@@ -100,23 +95,17 @@ def kebab(text: str) -> str:
     return "-".join(_words(text))
 
 
-def _pad(site: Site, value: Json, width: int) -> str:
-    text = site.evaluator.text(value)
-    site.budget.spend(len(text) + width)
-    return text.zfill(width)
-
-
-def _replace(site: Site, value: Json, old: str, new: str) -> str:
+def _replace(text: str, old: str, new: str) -> str:
     if not old:
         raise Fault("The filter replace has nothing to look for.", "Write | replace '.' '-'.")
-    text = site.evaluator.text(value)
-    site.budget.spend(len(text) + text.count(old) * len(new))
     return text.replace(old, new)
 
 
-def _host(site: Site, value: Json, number: int) -> str:
-    text = site.evaluator.text(value)
-    site.budget.work(Cost.ADDRESS)
+def _bucket(text: str, count: int) -> int:
+    return int(short_hash(text), 16) % count
+
+
+def _host(text: str, number: int) -> str:
     network = read_cidr(text.strip())
     size = network.num_addresses
     if not -size <= number < size:
@@ -126,34 +115,31 @@ def _host(site: Site, value: Json, number: int) -> str:
 
 
 def _json(site: Site, value: Json) -> Json:
-    text = site.evaluator.value(value)
-    if isinstance(text, list | dict):
-        raise Fault(f"The filter json needs text, not {show(text)}.", "A parameter that holds JSON must be a String.")
-    text, known = site.evaluator.text(text), site.context.json_values
-    site.budget.scan(text)
-    if text not in known:
-        known[text] = _only_data(read_json(text, site.budget))
-    return known[text]
+    value = site.evaluator.value(value)
+    if isinstance(value, list | dict):
+        raise Fault(f"The filter json needs text, not {show(value)}.", "A parameter that holds JSON must be a String.")
+    return site.evaluator.json(site.evaluator.text(value), _only_data)
 
 
-def _only_data(data: Json) -> Json:
+def _only_data(data: Json) -> None:
     for _, node in walk(data):
-        for key in node if isinstance(node, dict) else ():
-            is_function = key.startswith("Fn::") or (len(node) == 1 and _is_function_alone(key, node[key]))
-            if is_function or key == "ForEach":
+        for key, value in children_of(node):
+            if isinstance(key, str) and _makes_function(key, value, len(node) == 1):
                 cause = f"The JSON has a mapping with the key {show(key)}, which would be taken for a function or loop."
                 raise Fault(cause, "JSON is data: write functions and loops in the template.")
-    return data
 
 
-def _is_function_alone(key: str, value: Json) -> bool:
-    return key == "Ref" or key.endswith(CYCLE) or (key == "Condition" and isinstance(value, str))
+def _makes_function(key: str, value: Json, is_alone: bool) -> bool:
+    if key.startswith("Fn::") or key == "ForEach":
+        return True
+    return is_alone and (key == "Ref" or key.endswith(CYCLE) or (key == "Condition" and isinstance(value, str)))
 
 
 def _length(site: Site, value: Json) -> int:
-    if isinstance(number := site.evaluator.value(value), int | float):
+    number = site.evaluator.value(value)
+    if isinstance(number, int | float):
         raise Fault(f"The filter length needs a list, a mapping or text, not {show(number)}.", "Remove it.")
-    return sum(item is not SKIPPED for _, item in entries_of(value, site))
+    return len([item for _, item in entries_of(value, site) if item is not SKIPPED])
 
 
 def _contains(site: Site, value: Json, wanted: str) -> bool:
@@ -162,9 +148,7 @@ def _contains(site: Site, value: Json, wanted: str) -> bool:
         return site.evaluator.contains(value, wanted)
     if isinstance(value, dict):
         raise Fault("The filter contains needs text or a list, not a mapping.", "To look for a field, use | has.")
-    text = site.evaluator.text(value)
-    site.budget.scan(text)
-    return wanted in text
+    return wanted in site.evaluator.text(value)
 
 
 def _has(site: Site, value: Json, field: str) -> bool:
@@ -177,25 +161,23 @@ def _has(site: Site, value: Json, field: str) -> bool:
 
 
 FILTERS = {
-    "lower": Filter(_on_text(str.lower)),
-    "upper": Filter(_on_text(str.upper)),
-    "pascal": Filter(_by_letter(pascal)),
-    "snake": Filter(_by_letter(snake)),
-    "kebab": Filter(_by_letter(kebab)),
-    "alnum": Filter(_by_letter(lambda text: _NOT_ALNUM.sub("", text))),
-    "pad": Filter(_pad, (Number("a width", 3),)),
-    "first": Filter(_on_text(lambda text, count: text[:count]), (Number("a length", 8),)),
-    "last": Filter(_on_text(lambda text, count: text[max(0, len(text) - count) :]), (Number("a length", 8),)),
-    "replace": Filter(_replace, (".", "-")),
-    "startswith": Filter(_on_text(str.startswith), ("a",), decides=True),
-    "endswith": Filter(_on_text(str.endswith), ("a",), decides=True),
-    "contains": Filter(_contains, ("a",), decides=True),
-    "has": Filter(_has, ("Field",), decides=True),
-    "length": Filter(_length, decides=True),
-    "json": Filter(_json),
-    "hash": Filter(_on_text(short_hash)),
-    "bucket": Filter(
-        _on_text(lambda text, count: int(short_hash(text), 16) % count), (Number("a number of buckets", 4, least=1),)
-    ),
-    "host": Filter(_host, (Number("a host number", 10, least=None),)),
+    "lower": Filter(str.lower, pace=Pace.COPYING),
+    "upper": Filter(str.upper, pace=Pace.COPYING),
+    "pascal": Filter(pascal),
+    "snake": Filter(snake),
+    "kebab": Filter(kebab),
+    "alnum": Filter(lambda text: _NOT_ALNUM.sub("", text)),
+    "pad": Filter(str.zfill, (Number("a width", 3),), Pace.COPYING, size=lambda _, width: width),
+    "first": Filter(lambda text, count: text[:count], (Number("a length", 8),), Pace.COPYING),
+    "last": Filter(lambda text, count: text[max(0, len(text) - count) :], (Number("a length", 8),), Pace.COPYING),
+    "replace": Filter(_replace, (".", "-"), Pace.COPYING, size=lambda text, old, new: text.count(old) * len(new)),
+    "startswith": Filter(str.startswith, ("a",), Pace.COPYING, decides=True),
+    "endswith": Filter(str.endswith, ("a",), Pace.COPYING, decides=True),
+    "contains": Filter(_contains, ("a",), Pace.LOOKING_UP, takes_any=True, decides=True),
+    "has": Filter(_has, ("Field",), Pace.LOOKING_UP, takes_any=True, decides=True),
+    "length": Filter(_length, (), Pace.LOOKING_UP, takes_any=True, decides=True),
+    "json": Filter(_json, (), Pace.LOOKING_UP, takes_any=True),
+    "hash": Filter(short_hash, pace=Pace.COPYING),
+    "bucket": Filter(_bucket, (Number("a number of buckets", 4, least=1),), Pace.COPYING),
+    "host": Filter(_host, (Number("a host number", 10, least=None),), Pace.ADDRESS),
 }

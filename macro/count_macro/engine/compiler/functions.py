@@ -2,11 +2,11 @@
 
 from ...core.diagnostics import Fault, Unknown, shorten
 from ...core.evaluator import out_of_range
-from ...core.limits import Cost
 from ...core.templates import holds_key
 from ...core.values import Json, Spread, is_blank, is_record, placed, standalone
+from .. import charges
 from ..context import Place, Role, Site
-from ..planner.items import compile_source
+from ..planner.items import Entry, compile_source
 from ..planner.slips import is_surely_variable
 from ..scope import Render, Scope
 from ..syntax.loops import CYCLE, DEFAULT_VARIABLE
@@ -42,21 +42,17 @@ def compile_select(argument: Json, site: Site) -> Render | None:
     render = arguments(argument, [child(argument[0], site.at("Fn::Select", 0)), child(argument[1], items_site)])
     if render is None:
         return None
-    present, budget = site.evaluator.without_absent, site.budget
 
     def select(scope: Scope) -> Json:
         position, items = render(scope)
         try:
             if isinstance(items, Spread):
-                index, kept = site.evaluator.index(position), present(items)
+                index, kept = site.evaluator.index(position), site.evaluator.without_absent(items)
                 if not 0 <= index < len(kept):
                     return missing(out_of_range(index, kept), Form.REF, site, scope)
-                budget.spend_on(kept[index])
                 return placed(kept[index])
         except Unknown:
             pass  # CloudFormation selects.
-        if items is not argument[1]:
-            budget.spend_on(items)
         return {"Fn::Select": [standalone(position), standalone(items)]}
 
     return select
@@ -70,7 +66,6 @@ def compile_length(argument: Json, site: Site) -> Render | None:
     def length(scope: Scope) -> Json:
         items = render(scope)
         if not isinstance(items, Spread):
-            site.budget.spend_on(items)
             return {"Fn::Length": standalone(items)}
         return site.evaluator.length(items)
 
@@ -111,17 +106,16 @@ def compile_cycle(key: str, argument: Json, site: Site) -> Render:
         raise no_position(shorten(key))
     if is_record(argument) and not argument.keys().isdisjoint(("In", "Count", "Like")):
         raise Fault(f"{key} does not take the long form.", "Give it the list itself.")
-    source, size = compile_source(argument, site.at(key)), site.size_if_charged(argument)
-    last: list[list[Json]] = [[], []]
+    source = compile_source(argument, site.at(key), _turns)
 
     def pick(scope: Scope) -> Json:
-        site.budget.spare(size)
-        entries = source(scope)
-        if entries is not last[0]:
-            site.budget.work(Cost.ITEM * len(entries))
-            last[:] = entries, [value for _, value in entries if not is_blank(value)]
-        if not last[1]:
+        turns = source(scope)
+        if not turns:
             raise Fault(f"{key} has no items to take turns.", "Give it at least one.")
-        return last[1][scope[variable.slot].index % len(last[1])]
+        return turns[scope[variable.slot].index % len(turns)]
 
-    return output(pick, site)
+    return charges.skipping(output(pick, site), argument, site)
+
+
+def _turns(entries: list[Entry]) -> list[Json]:
+    return [value for _, value in entries if not is_blank(value)]

@@ -1,10 +1,10 @@
 """Compiles the loops below an entry: those that make list items, and those that make entries of a mapping."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 from ...core.diagnostics import Fault
-from ...core.values import Json, json_size, placed, ref_name, spliced
+from ...core.values import Json, placed, ref_name, spliced
+from .. import charges
 from ..context import Place, Role, Site
 from ..planner.levels import Loop, compute_lets
 from ..scope import Entries, Render, Scope, constant
@@ -13,6 +13,8 @@ from .strings import compile_text
 
 
 class InnerLoop(NamedTuple):
+    """A loop below an entry, and the mapping that holds its `ForEach` and its body."""
+
     loop: Loop
     node: dict[str, Json]
 
@@ -26,48 +28,44 @@ def read_inner_loop(node: Json, key: str | None, site: Site) -> InnerLoop | None
         refuse_near_loop(node, site.path, report)
         return None
     refuse_stray_options(node, site.path, report, is_entry=False)
-    return InnerLoop(Loop([key, node], read_levels((*site.path, "ForEach"), node["ForEach"], None, report), site), node)
+    levels = read_levels((*site.path, "ForEach"), node["ForEach"], None, report)
+    return InnerLoop(Loop([key, node], levels, site), node)
 
 
 def compile_list_loop(inner: InnerLoop) -> Render:
-    run = _compile_run(inner, Place.ITEM, lambda body: body)
+    run = _compile_run(inner, None)
     return lambda scope: spliced(run(scope))
 
 
 def compile_entry_loop(key: str, inner: InnerLoop) -> Entries | None:
     """None unless the key uses one of the loop's own variables."""
-    site = inner.loop.site
-    if not uses_variable(key, inner.loop.variables):
-        return None
-    name, key_size = compile_text(key, site._replace(role=Role.KEY)) or constant(key), json_size(key) + 1
-
-    def pair(body: Render) -> Render:
-        def render(scope: Scope) -> Json:
-            site.budget.spend(key_size)
-            return name(scope), body(scope)
-
-        return render
-
-    return _compile_run(inner, Place.WHOLE, pair)
+    return _compile_run(inner, key) if uses_variable(key, inner.loop.variables) else None
 
 
-def _compile_run(inner: InnerLoop, place: Place, wrap: Callable[[Render], Render]) -> Callable[[Scope], list[Json]]:
+def _compile_run(inner: InnerLoop, key: str | None) -> Render:
+    """Renders to a list with a value for each item, or with a key and a value if a `key` is given."""
     loop, node = inner
     body, steps = split_body(node, "ForEach")
+    place = Place.ITEM if key is None else Place.WHOLE
     site = loop.site.at(*steps, role=loop.site.role, place=place)._replace(is_charged=True)
-    render = wrap(site.compile(body) or constant(placed(body) if ref_name(body) else body))
-    size, whole_size, budget = json_size(body) + 1, loop.site.size_if_charged(node), site.budget
-    site.context.inner_loops += bool(loop.steps)
+    name = None
+    if key is not None:
+        name = compile_text(key, loop.site._replace(role=Role.KEY)) or constant(key)
+    value = site.compile(body) or constant(placed(body) if ref_name(body) else body)
+    loop.compile()
+    site.context.inner_loops += 1
+
+    def item(scope: Scope) -> Json:
+        compute_lets(loop.lets, scope)
+        return (name(scope), value(scope)) if name else value(scope)
+
+    render_item = charges.body(item, body if key is None else [key, body], site)
 
     def run(outer: Scope) -> list[Json]:
-        budget.spare(whole_size)
         values, failure = [], None
         for scope in loop.scopes(outer):
             try:
-                budget.take_item()
-                budget.spend(size)
-                compute_lets(loop.lets, scope)
-                values.append(render(scope))
+                values.append(render_item(scope))
             except Fault as fault:
                 failure = site.report(fault, scope)
                 if site.context.report.is_saturated:
@@ -76,4 +74,4 @@ def _compile_run(inner: InnerLoop, place: Place, wrap: Callable[[Render], Render
             raise failure
         return values
 
-    return run
+    return charges.skipping(run, node, loop.site)

@@ -6,6 +6,7 @@ from typing import Any
 from ...core.diagnostics import Fault
 from ...core.templates import FOREIGN_LOOP
 from ...core.values import Json, Spread, function_name, scalar_text
+from .. import charges
 from ..context import Role, Site
 from ..scope import Render
 from ..syntax.loops import CYCLE
@@ -29,13 +30,17 @@ _FUNCTIONS: dict[str, _Compiler] = {
     # A list here is the data itself, not arguments, so it splices.
     "Fn::ToJsonString": lambda data, site: wrapping("Fn::ToJsonString", site.at("Fn::ToJsonString").compile(data)),
 }
+_BRING_VALUES = ("Ref", "Fn::GetAtt", "Fn::Select", "Fn::Length")
 _TAKE_TEXT = ("Fn::Base64", "Fn::Split")
 
 
 def compile_node(node: Json, site: Site) -> Render | None:
     try:
         if isinstance(node, str):
-            return compile_bare(node, site) if site.role in NAMING_ROLES else compile_text(node, site)
+            if site.role not in NAMING_ROLES:
+                return compile_text(node, site)
+            names = compile_bare(node, site)
+            return names and charges.value(names, site)
         if isinstance(node, list):
             return compile_list(node, site)
         if not isinstance(node, dict):
@@ -48,7 +53,19 @@ def compile_node(node: Json, site: Site) -> Render | None:
             return compile_mapping(node, site)
     except Fault as fault:
         return failing(fault, site)
-    return _as_text(render) if render and site.role is Role.TEXT and "Fn::Sub" not in node else render
+    if render and site.role is Role.TEXT and "Fn::Sub" not in node:
+        render = _as_text(render)
+    if render and _brings_values(node, site):
+        render = charges.value(render, site)
+    return render
+
+
+def _brings_values(node: dict[Any, Json], site: Site) -> bool:
+    """Whether a function may give what is written elsewhere. The others give their arguments, or less."""
+    key = str(next(iter(node)))
+    if len(node) > 1 or key in CONDITION_FUNCTIONS:
+        return False
+    return key in _BRING_VALUES or key.endswith(CYCLE) or site.role in NAMING_ROLES
 
 
 def _compile_single(node: dict[Any, Json], site: Site) -> Render | None:

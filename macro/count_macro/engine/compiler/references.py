@@ -61,7 +61,6 @@ def _with_attribute(nodes: list[Json], site: Site) -> Render | None:
             return {"Fn::If": [test, *(attach(branch, name) for branch in branches)]}
         if ref_name(value) == NO_VALUE or value is OMITTED:
             return value
-        site.budget.spend_on(name)
         return {"Fn::GetAtt": [ref_name(value) or site.evaluator.text(value), name]}
 
     return lambda scope: attach(target(scope), attribute(scope))
@@ -153,15 +152,11 @@ def _compile_known(text: str, reference: Reference, form: Form, site: Site, *, m
 
 def output(value: Render, site: Site) -> Render:
     """Puts a variable's value into the template."""
-    if site.place is Place.CONSUMED:
-        return lambda scope: placed(value(scope))
-    spend_on = site.budget.spend_on
 
     def render(scope: Scope) -> Json:
         result = value(scope)
         if site.place is Place.ITEM and isinstance(result, dict):
             result = site.evaluator.known_list(result)
-        spend_on(result)
         return placed(result) if isinstance(result, CONTAINERS) else result
 
     return render

@@ -1,13 +1,14 @@
 """Placeholders in plain strings and keys. A string compiles to parts: literal text, and holes that each copy fills."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import groupby
 
 from ...core.diagnostics import Fault, Overrun, Reported, Unknown, shorten, unquoted
-from ...core.limits import BYTES_PER_CHARACTER, Budget, Cost
+from ...core.limits import BYTES_PER_CHARACTER, Cost
 from ...core.placeholders import Placeholder, Token, tokenize
-from ...core.values import CONTAINERS, Json, function_name, json_size, known_text
+from ...core.values import CONTAINERS, Json, function_name, known_text
 from ..context import Role, Site
 from ..scope import Render, Scope, constant
 from ..syntax.expressions import heads, parse_or_none
@@ -18,19 +19,17 @@ from .scripts import NameInScript, names_in_script
 
 # Literal text, and functions that render to text.
 Parts = list[str | Render]
-PAID_FOR = len("${A}")  # A body is charged with its placeholders, and text this short takes no more room.
 _KEY_IS_KNOWN = "A key takes no function, so build it from parameters, mappings or the item's key."
 _UNCLOSED = re.compile(r"\$\{\s*(\w+)")
 
 
 class Replaced:
-    """A placeholder of the macro's. Most are a loop's variable alone; then `slot` leads straight to `Item.text`."""
+    """A part of a string that was a placeholder of the macro's."""
 
-    __slots__ = ("render", "slot")
+    __slots__ = ("render",)
 
-    def __init__(self, written: str, render: Render, site: Site) -> None:
-        variable = site.variables.get(written)
-        self.render, self.slot = render, variable.slot if variable and not variable.is_let else 0
+    def __init__(self, render: Render) -> None:
+        self.render = render
 
     def __call__(self, scope: Scope) -> Json:
         return self.render(scope)
@@ -40,45 +39,43 @@ def skeleton(parts: Parts) -> str:
     return "".join(part if isinstance(part, str) else HOLE for part in parts)
 
 
-def merged(parts: Iterator[str | Render]) -> Parts:
+def merged(parts: Iterable[str | Render]) -> Parts:
+    """The same parts, with each run of literal text as one. There is always at least one."""
     result: Parts = []
-    run: list[str] = []
-    for part in parts:
-        if isinstance(part, str):
-            run.append(part)
-            continue
-        result += [text, part] if (text := "".join(run)) else [part]
-        run = []
-    return [*result, text] if (text := "".join(run)) or not result else result
+    for is_literal, run in groupby(parts, lambda part: isinstance(part, str)):
+        if not is_literal:
+            result += run
+        elif text := "".join(map(str, run)):
+            result.append(text)
+    return result or [""]
 
 
-def holes_in(parts: Sequence[object]) -> tuple[tuple[int, int, Render], ...]:
-    """The position, the `Replaced.slot` and the function of each part that is not literal."""
-    return tuple(
-        (index, part.slot, part.render) if isinstance(part, Replaced) else (index, 0, part)
-        for index, part in enumerate(parts)
-        if callable(part)
-    )
-
-
-class _PlainString:
+class Text:
     """A compiled string. A body may have tens of thousands, and a closure for each takes three times the memory."""
 
-    __slots__ = ("budget", "holes", "literals")
+    __slots__ = ("_holes", "_parts", "_spend_on")
 
-    def __init__(self, parts: Parts, budget: Budget) -> None:
-        self.literals = tuple(part if isinstance(part, str) else "" for part in parts)
-        self.holes, self.budget = holes_in(parts), budget
+    def __init__(self, parts: Parts, site: Site) -> None:
+        self._parts: tuple[Json, ...] = tuple(parts)
+        self._holes = tuple((index, _function_of(part)) for index, part in enumerate(parts) if callable(part))
+        self._spend_on = site.context.budget.spend_on
+
+    def values(self, scope: Scope) -> list[Json]:
+        """The parts, with each hole filled."""
+        values = list(self._parts)
+        for index, hole in self._holes:
+            value = values[index] = hole(scope)
+            # A body is charged with its placeholders, and a short word takes no more room than one.
+            if not (type(value) is str and len(value) <= len("${A}") and value.isalnum() and value.isascii()):
+                self._spend_on(value)
+        return values
 
     def render(self, scope: Scope) -> str:
-        texts = list(self.literals)
-        for index, slot, hole in self.holes:
-            if not (text := slot and scope[slot].text):
-                self.budget.spend(json_size(text := hole(scope)))
-            elif len(text) > PAID_FOR:
-                self.budget.spend(len(text))
-            texts[index] = text
-        return "".join(texts)
+        return "".join(self.values(scope))
+
+
+def _function_of(hole: Render) -> Render:
+    return hole.render if isinstance(hole, Replaced) else hole
 
 
 def computed(parts: Parts, site: Site, compile_filled: Callable[[str, tuple[str, ...]], Render]) -> Render:
@@ -115,7 +112,7 @@ def compile_text(text: str, site: Site) -> Render | None:
     if is_inert(text, site):
         return None
     parts = text_parts(text, site)
-    return None if parts == [text] else _PlainString(parts, site.budget).render
+    return None if parts == [text] else Text(parts, site).render
 
 
 def text_parts(text: str, site: Site) -> Parts:
@@ -187,14 +184,20 @@ def _parts(tokens: list[Token | Render], site: Site, left: list[str]) -> Iterato
             if is_claimed(skeleton(inner).replace(HOLE, "0")[1:], site):
                 inner[0] = str(inner[0])[1:]
             yield from ("${", *inner, "}")
-        elif (inner := name_parts(token.tokens, site, left)) and not all(isinstance(part, str) for part in inner):
-            yield _computed_placeholder(inner, site)
-        elif render := _placeholder(skeleton(inner), site):
-            yield render
         else:
-            name = token.text.strip()
-            left += [name] if name in site.parameters and name not in site.foreign else []
-            yield "${" + skeleton(inner) + "}"
+            yield _placeholder_part(token, site, left)
+
+
+def _placeholder_part(token: Placeholder, site: Site, left: list[str]) -> str | Render:
+    inner = name_parts(token.tokens, site, left)
+    if any(map(callable, inner)):
+        return _computed_placeholder(inner, site)
+    if render := _placeholder(skeleton(inner), site):
+        return render
+    name = token.text.strip()
+    if name in site.parameters and name not in site.foreign:
+        left.append(name)
+    return "${" + skeleton(inner) + "}"
 
 
 def compile_placeholder(text: str, site: Site, *, is_plain: bool) -> Render | None:
@@ -214,17 +217,21 @@ def _placeholder(text: str, site: Site) -> Render | None:
         if site.in_loop and reference.selectors and reference.name in site.context.resources.loops:
             raise _needs_sub(text, site)
         return None
-    return Replaced(text, partial(_known_text, value, text, site), site)
+    return Replaced(partial(_known_text, value, text, site))
 
 
 def _known_text(value: Render, written: str, site: Site, scope: Scope) -> str:
     result = value(scope)
     if type(result) is int:
         return str(result)
+    if type(result) is str and "{{" not in result:
+        return result
     try:
         return site.evaluator.text(result) if function_name(result) else known_text(result)
     except Unknown as unknown:
-        fix = unknown.fix if site.eager else _KEY_IS_KNOWN if site.role is Role.KEY else "Write the string with !Sub."
+        fix = _KEY_IS_KNOWN if site.role is Role.KEY else "Write the string with !Sub."
+        if site.eager:
+            fix = unknown.fix
         raise Unknown(f"${{{shorten(written)}}} must be known now. {unknown.cause}", fix) from None
 
 

@@ -1,20 +1,21 @@
 """Compiles `Fn::Sub`."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from itertools import count, groupby
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ...core.diagnostics import Fault, shorten
 from ...core.placeholders import Placeholder, Token, sub_arguments, tokenize
 from ...core.values import OMITTED, Json, function_name, no_value, ref_name, scalar_text
+from .. import charges
 from ..context import Role, Site
 from ..scope import Render, Scope
 from ..syntax.expressions import heads
 from ..syntax.selectors import Form
 from .containers import compile_call, compile_mapping
 from .references import compile_name
-from .strings import PAID_FOR, Replaced, holes_in, literal_parts, marked, merged, name_parts, skeleton
+from .strings import Replaced, Text, literal_parts, marked, merged, name_parts, skeleton
 
 _SIMPLE_ESCAPES = re.compile(r"(?:[^$]|\$(?!\{)|\$\{[^${}]*\})*+")
 
@@ -33,6 +34,7 @@ class _Text(NamedTuple):
 
 
 _Part = str | _Variable | Render
+_Bind = Callable[[Json], _Variable]  # Puts a value into the `Fn::Sub`'s map.
 
 
 def compile_sub(argument: Json, site: Site) -> Render | None:
@@ -46,26 +48,34 @@ def compile_sub(argument: Json, site: Site) -> Render | None:
         return render_variables and (lambda scope: {"Fn::Sub": [text, render_variables(scope)]})
     replaces = any(isinstance(part, Replaced) for part in parts)
     stays = not replaces or any(isinstance(part, _Variable) for part in parts)
-    written: list[Any] = merged(_written(part, stays) for part in parts)
-    holes = holes_in(written)
+    written = merged(_written(part, stays) for part in parts)
+    holes = [index for index, part in enumerate(written) if callable(part)]
+    fill = Text(written, site).values
     # Next to a `$`, even harmless text could complete a `${`.
-    is_simple = variables is None and not any(isinstance(part, str) and part.endswith("$") for part in written)
-    budget = site.budget
+    can_join = variables is None and not any(isinstance(part, str) and part.endswith("$") for part in written)
+
+    charge = charges.value(lambda added: added, site.at())
+
+    def assemble(values: list[Json], scope: Scope) -> Json:
+        own = dict((render_variables(scope) if render_variables else variables) or {})
+
+        def bind(value: Json) -> _Variable:
+            name = _free_name(own, text, site)
+            charge({"Fn::Sub": ["${" + name + "}", {name: ""}]})
+            own[name] = value
+            return _Variable(name)
+
+        pieces = list(_pieces(parts, (values[index] for index in holes), own, bind))
+        return _assemble(pieces, own, replaces, bind)
 
     def render(scope: Scope) -> Json:
-        values, simple = written.copy(), is_simple
-        for index, slot, hole in holes:
-            if not (value := slot and scope[slot].text):
-                budget.spend_on(value := hole(scope))
-                simple = simple and type(value) is str and "$" not in value
-            elif len(value) > PAID_FOR:
-                budget.spend(len(value))
-            values[index] = value
-        if simple:
-            return {"Fn::Sub": "".join(values)} if stays else "".join(values)
-        own = dict((render_variables(scope) if render_variables else variables) or {})
-        pieces = _pieces(parts, (values[index] for index, _, _ in holes), own, text, site)
-        return _assemble(list(pieces), own, replaces, text, site)
+        values = fill(scope)
+        if not can_join:
+            return assemble(values, scope)
+        for index in holes:
+            if type(values[index]) is not str or "$" in values[index]:
+                return assemble(values, scope)
+        return {"Fn::Sub": "".join(values)} if stays else "".join(values)
 
     return render
 
@@ -101,7 +111,7 @@ def _parts(tokens: list[Token | Render], bound: Collection[str], site: Site) -> 
             render = None if is_bound else compile_name(inner, Form.SUB, site, bound)
             if render and bound and not site.eager:
                 _refuse_hidden_parameter(token.text, bound, site)
-            yield Replaced(token.text, _in_text(render, site), site) if render else _Variable(skeleton(inner))
+            yield Replaced(_in_text(render, site)) if render else _Variable(skeleton(inner))
 
 
 def _refuse_hidden_parameter(text: str, bound: Collection[str], site: Site) -> None:
@@ -121,6 +131,8 @@ def _in_text(render: Render, site: Site) -> Render:
         result = render(scope)
         if type(result) is int:
             return str(result)
+        if type(result) is str:
+            return result
         if isinstance(result, Placeholder):
             return _Variable(result.text)
         if not function_name(result):
@@ -133,9 +145,9 @@ def _in_text(render: Render, site: Site) -> Render:
 
 
 def _pieces(
-    parts: list[_Part], values: Iterator[Json], own: dict[str, Json], source: str, site: Site
+    parts: list[_Part], values: Iterator[Json], own: dict[str, Json], bind: _Bind
 ) -> Iterator[_Text | _Variable]:
-    """Adds to `own` the intrinsics that cannot be written between braces."""
+    """An intrinsic that cannot be written between braces goes into the map."""
     for part in parts:
         value = next(values) if callable(part) else part
         if isinstance(part, str):
@@ -147,7 +159,7 @@ def _pieces(
         elif (name := _inline_name(value)) and name not in own:
             yield _Variable(name)
         else:
-            yield _bind(value, own, source, site)
+            yield bind(value)
 
 
 def _inline_name(value: Json) -> str | None:
@@ -158,18 +170,16 @@ def _inline_name(value: Json) -> str | None:
     return name if name and "}" not in name and not name.startswith("!") else None
 
 
-def _bind(value: Json, own: dict[str, Json], source: str, site: Site) -> _Variable:
-    def is_taken(name: str) -> bool:
-        return site.defines(name) or site.context.is_resource(name)
-
-    names = (f"Var{number}" for number in count(len(own) + 1))
-    name = next(name for name in names if name not in own and name not in source and not is_taken(name))
-    site.budget.spend(2 * len(name) + len('{"Fn::Sub":[,{"":}]}'))
-    own[name] = value
-    return _Variable(name)
+def _free_name(own: dict[str, Json], source: str, site: Site) -> str:
+    """A name for a new variable in the `Fn::Sub`'s map."""
+    for number in count(len(own) + 1):
+        name = f"Var{number}"
+        if not (name in own or name in source or site.defines(name) or name in site.context.resources.copies):
+            break
+    return name
 
 
-def _assemble(pieces: list[_Text | _Variable], own: dict[str, Json], replaces: bool, source: str, site: Site) -> Json:
+def _assemble(pieces: list[_Text | _Variable], own: dict[str, Json], replaces: bool, bind: _Bind) -> Json:
     texts = [piece for piece in pieces if isinstance(piece, _Text)]
     if replaces and len(texts) == len(pieces):
         return "".join(piece.text for piece in texts)
@@ -182,5 +192,5 @@ def _assemble(pieces: list[_Text | _Variable], own: dict[str, Json], replaces: b
         elif _SIMPLE_ESCAPES.fullmatch(text) or not any(isinstance(piece, _Text) and piece.is_data for piece in run):
             written.append(text.replace("${", "${!"))
         else:  # How CloudFormation reads an unclosed or nested `${!` is not documented; a variable's value is safe.
-            written.append("${" + _bind(text, own, source, site).name + "}")
+            written.append("${" + bind(text).name + "}")
     return {"Fn::Sub": ["".join(written), own] if own else "".join(written)}

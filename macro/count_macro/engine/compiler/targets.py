@@ -5,7 +5,6 @@ from itertools import pairwise
 
 from ...core.diagnostics import Fault, Path, shorten, show, show_all, unquoted
 from ...core.evaluator import as_key
-from ...core.limits import Cost
 from ...core.values import OMITTED, Json, Spread, no_value, ref_name
 from ..context import Level, Looped, Place, Role, Site
 from ..scope import Copy, Keys, Render, Scope
@@ -215,7 +214,6 @@ def _one(loop: Looped, keys_of: Callable[[Scope], Keys], reference: Reference, f
         copy = loop.plan.get().by_keys.get(keys)
         if copy is None:
             return missing(_no_copy(loop, _shown(loop, keys, reference)), form, site, scope)
-        site.budget.spend(len(copy.name))
         return form.build(copy.name, reference.rest)
 
     return render
@@ -238,13 +236,9 @@ def _many(loop: Looped, keys_of: Callable[[Scope], Keys], reference: Reference, 
             if copies is None:
                 missing(_no_copy(loop, _shown(loop, keys, reference)), form, site, scope)
                 return Spread()
-            listed = Spread(filter(None, (_listed(loop, copy, own, reference, form, site) for copy in copies)))
-            known[keys, own] = listed, len(str(listed))
-            site.budget.work(Cost.ITEM * len(listed))
-        listed, size = known[keys, own]
-        if site.place is not Place.CONSUMED:
-            site.budget.spend(size)
-        return listed
+            listed = [_listed(loop, copy, own, reference, form, site) for copy in copies]
+            known[keys, own] = Spread(filter(None, listed))
+        return known[keys, own]
 
     return render
 

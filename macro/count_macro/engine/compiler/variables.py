@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterable
 from ...core.diagnostics import Fault, Unknown, shorten, show, show_all
 from ...core.evaluator import Evaluator
 from ...core.limits import Cost
-from ...core.values import Json, function_name, is_record, ref_name, whole_number, with_text_keys
+from ...core.values import Json, function_name, is_record, json_size, ref_name, whole_number, with_text_keys
 from ..context import Site
 from ..scope import Item, Render, Scope, constant
 from ..syntax.expressions import COMPARISONS, Call, Filtered, Literal, Name, Node
 from ..syntax.loops import DEFAULT_VARIABLE
-from .filters import filter_of, read_argument
+from .filters import Pace, filter_of, read_argument
 
+_Step = Callable[[Json, Scope], Json]  # Takes the value so far through one filter.
 _FACTS: dict[str, Callable[[Item], Json]] = {
     "Key": Item.final_key,
     "Index": lambda item: item.index,
@@ -50,37 +51,62 @@ def not_a_variable(name: str, site: Site) -> Fault:
 
 
 def _compile_filtered(node: Filtered, site: Site) -> Render:
-    for index, call in enumerate(node.calls[:-1]):
-        if filter_of(call).decides:  # What follows it may write text again.
-            head = Filtered(node.first, node.calls[: index + 1])
-            return _compile_filtered(Filtered(head, node.calls[index + 1 :]), site)
-    first, calls = compile_value(node.first, site), [_compile_call(call, site) for call in node.calls]
+    first = compile_value(node.first, site)
+    steps = [_compile_call(call, site) for call in node.calls]
+    # Up to the last filter that only decides, what a snippet withholds may be read.
+    cut = max((index + 1 for index, call in enumerate(node.calls) if filter_of(call).decides), default=0)
+    if cut:
+        first = site.parameters.for_deciding(_chain(first, steps[:cut], site))
+    return _chain(first, steps[cut:], site) if steps[cut:] else first
 
+
+def _chain(first: Render, steps: list[_Step], site: Site) -> Render:
     def filtered(scope: Scope) -> Json:
-        site.budget.work(Cost.FILTER * len(calls))
         mark = len(site.parameters.reads)
         value = first(scope)
         try:
-            for call in calls:
-                value = call(value, scope)
+            for step in steps:
+                value = step(value, scope)
         except Fault as fault:
             fault.parameters = fault.parameters or site.parameters.read_since(mark)
             raise
         return value
 
-    decides = filter_of(node.calls[-1]).decides
-    return site.parameters.for_deciding(filtered) if decides else filtered
+    return filtered
 
 
-def _compile_call(call: Call, site: Site) -> Callable[[Json, Scope], Json]:
-    apply, wanted, _ = filter_of(call)
-    arguments = [(kind, compile_value(node, site)) for kind, node in zip(wanted, call.arguments, strict=True)]
-    for kind, node in zip(wanted, call.arguments, strict=True):
+def _compile_call(call: Call, site: Site) -> _Step:
+    """Applies one filter, and charges for it."""
+    row, budget = filter_of(call), site.context.budget
+    renders = [compile_value(node, site) for node in call.arguments]
+    for kind, node in zip(row.arguments, call.arguments, strict=True):
         if isinstance(node, Literal):
             read_argument(call.filter, kind, node.value, site)  # A fault shows even where there is no copy.
-    return lambda value, scope: apply(
-        site, value, *[read_argument(call.filter, kind, render(scope), site) for kind, render in arguments]
-    )
+
+    def step(value: Json, scope: Scope) -> Json:
+        arguments = [
+            read_argument(call.filter, kind, render(scope), site)
+            for kind, render in zip(row.arguments, renders, strict=True)
+        ]
+        value = value if row.takes_any else site.evaluator.text(value)
+        budget.work(Cost.FILTER + _steps_for(value, row.pace))
+        if row.size:
+            budget.spend(row.size(value, *arguments))
+        if row.takes_any:
+            return row.apply(site, value, *arguments)
+        if row.pace is Pace.COPYING:
+            budget.spend(len(value))
+        return row.apply(value, *arguments)
+
+    return step
+
+
+def _steps_for(value: Json, pace: Pace) -> int:
+    if pace is Pace.BY_LETTER:
+        return (len(value) if isinstance(value, str) else json_size(value)) // Cost.LETTERS_PER_STEP
+    if pace is Pace.ADDRESS:
+        return Cost.ADDRESS
+    return len(value) // Cost.CHARACTERS_PER_STEP if isinstance(value, str) else 0
 
 
 def compile_value(node: Node, site: Site) -> Render:

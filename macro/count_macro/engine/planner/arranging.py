@@ -37,6 +37,7 @@ def compile_arrangement(options: LevelOptions, outer: Site, inner: Site) -> Call
         items = batch.items = [item for item in batch.items if item.value is not SKIPPED]
         if attach:
             for item in items:
+                site.budget.work(Cost.LAZY_VALUE * len(written.get("Defaults", ())))
                 attach((*scope, item))
         items = ordered(items, scope) if ordered else items
         if size:
@@ -45,7 +46,7 @@ def compile_arrangement(options: LevelOptions, outer: Site, inner: Site) -> Call
             chunks = (values[start : start + most] for start in range(0, len(values), most))
             batch.items = [Item(chunk, str(index + 1), index, batch) for index, chunk in enumerate(chunks)]
         else:
-            batch.items = [Item(item.value, item.key, index, batch, item.text) for index, item in enumerate(items)]
+            batch.items = [Item(item.value, item.key, index, batch) for index, item in enumerate(items)]
 
     return arrange
 

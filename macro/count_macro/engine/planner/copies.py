@@ -78,6 +78,10 @@ class NamedLoop:
             raise Fault(f"Each copy in {self.section} must be a mapping.", "Write its keys beside the loop.")
         return body, site.at(*steps)
 
+    @property
+    def body_source(self) -> Json:
+        return self.body[0]
+
     @cached_property
     def condition(self) -> Render | None:
         body, site = self.body

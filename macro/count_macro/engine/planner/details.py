@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 from ...core.evaluator import as_key
 from ...core.lazy import Lazy
-from ...core.limits import Cost
 from ...core.values import Json, standalone, with_text_keys
 from ..context import Site
 from ..scope import Scope
@@ -32,7 +31,6 @@ def compile_details(options: LevelOptions, site: Site, *, key: bool, defaults: b
         def cell(label: str, compute: Callable[[Scope], Json]) -> Lazy[Json]:
             return Lazy(label, lambda: compute(scope), site.context.trail)
 
-        site.budget.work(Cost.LAZY_VALUE * len(fields))
         item = scope[slot]
         item.given_key = cell(f"{variable}::Key", key_of) if key_of else None
         item.defaults = {field: cell(f"{variable}.{field}", compute) for field, compute in fields.items()} or None

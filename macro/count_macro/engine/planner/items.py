@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterable
+from typing import TypeVar
 
-from ...core.diagnostics import Fault, Unknown, shorten, show
+from ...core.diagnostics import AboutValue, Fault, Unknown, shorten, show
 from ...core.json_text import refuse_cut_json
 from ...core.limits import Cost
 from ...core.parameters import value_type
@@ -26,28 +27,27 @@ from ..syntax.loops import LevelOptions
 from .options import compile_decision, compile_option, option_site
 from .slips import refuse_as_source, refuse_as_value
 
+T = TypeVar("T")
 # An item and its key, if the source gives one. A blank piece of text is (None, SKIPPED): it has a position only.
 Entry = tuple[str | None, Json]
-_SIMPLE = re.compile(r"[\w .:/@*+=,-]*", re.ASCII)
 _WHOLE = re.compile(r"\s*-?[0-9]+\s*")
 _RUN = re.compile(r"([0-9]+)|(.)", re.DOTALL)
 
 
-def compile_source(node: Json, site: Site) -> Callable[[Scope], list[Entry]]:
+def compile_source(node: Json, site: Site, finish: Callable[[list[Entry]], T]) -> Callable[[Scope], T]:
+    """What is looped over. `finish` takes its items, only once if they are the same for every scope."""
     refuse_as_source(node, site)
     is_written_out = isinstance(node, CONTAINERS) and not function_name(node)
     site = option_site(site)._replace(eager=not is_written_out)
-    return compile_option(node, site, lambda value: _source_entries(value, site))
+    return compile_option(node, site, lambda value: finish(_source_entries(value, site)))
 
 
 def _source_entries(node: Json, site: Site) -> list[Entry]:
     if site.context.is_snippet and isinstance(text := site.evaluator.value(node), str) and _WHOLE.fullmatch(text):
-        fault = Fault(
+        raise AboutValue(
             "A snippet is not told a parameter's type, so one whole number could be a count or an item.",
             "For that many items, write ForEach: {Count: ...}. For one item, write ForEach: [...].",
         )
-        fault.is_about_value = True
-        raise fault
     return entries_of(node, site)
 
 
@@ -117,16 +117,12 @@ def compile_batch(options: LevelOptions, site: Site) -> Callable[[Scope], Batch]
 
 
 def _compile_listed(node: Json, site: Site) -> Callable[[Batch, Scope], None]:
-    source = compile_source(node, site)
+    source = compile_source(node, site, _without_lone_blank)
 
     def fill(batch: Batch, scope: Scope) -> None:
         entries = source(scope)
-        if len(entries) == 1 and entries[0][0] is None and is_blank(entries[0][1]):
-            fault = Fault("The only item of this list is blank.", "For no items, give it [].")
-            fault.is_about_value = True
-            raise fault
         site.budget.visit(len(entries))
-        batch.items = [Item(value, key, n, batch, _simple_text(value)) for n, (key, value) in enumerate(entries)]
+        batch.items = [Item(value, key, index, batch) for index, (key, value) in enumerate(entries)]
 
     return fill
 
@@ -143,13 +139,16 @@ def _compile_counted(options: LevelOptions, site: Site) -> Callable[[Batch, Scop
         total, start = count(scope), first(scope)
         site.budget.visit(total)
         batch.start = start
-        batch.items = [Item(n, text := str(n), n - start, batch, text) for n in range(start, start + total)]
+        batch.items = [Item(number, str(number), number - start, batch) for number in range(start, start + total)]
 
     return fill
 
 
-def _simple_text(value: Json) -> str:
-    return value if isinstance(value, str) and _SIMPLE.fullmatch(value) else ""
+def _without_lone_blank(entries: list[Entry]) -> list[Entry]:
+    """`[""]` is how many people write an empty list, but it would make one copy under the loop's bare name."""
+    if len(entries) == 1 and entries[0][0] is None and is_blank(entries[0][1]):
+        raise AboutValue("The only item of this list is blank.", "For no items, give it [].")
+    return entries
 
 
 def _count(node: Json, site: Site) -> int:

@@ -41,6 +41,7 @@ class Loop:
 
     def __init__(self, node: Json, levels: list[LevelOptions], site: Site) -> None:
         self._outer = site
+        self._steps: list[Step] = []
         self._stages: list[_Stage] = []
         for options in levels:
             self._stages.append(_declare(options, site, node))
@@ -51,10 +52,11 @@ class Loop:
         self.variables = {name: found for name, found in site.variables.items() if found.slot >= self._outer.slots}
         self.lets = [variable.slot for variable in self.variables.values() if variable.is_let]
 
-    @cached_property
-    def steps(self) -> list[Step]:
-        """Compiled apart from the variables, since options may refer to loops that refer back to this one."""
-        return [_compile_step(stage) for stage in self._stages]
+    def compile(self) -> list[Step]:
+        """Compiles the options. That is apart from the variables, as options may refer to loops that refer back."""
+        if not self._steps:
+            self._steps = [_compile_step(stage) for stage in self._stages]
+        return self._steps
 
     @cached_property
     def _fewest_visits(self) -> int:
@@ -79,8 +81,9 @@ class Loop:
 
         if len(self._stages) > 1 and self._fewest_visits > self.site.budget.limits.items:
             self.site.budget.visit(self._fewest_visits)
-        scopes = self.steps[0](scope, offers)
-        for step in self.steps[1:]:
+        first, *others = self.compile()
+        scopes = first(scope, offers)
+        for step in others:
             scopes = descend(scopes, step)
         return scopes
 
@@ -190,12 +193,14 @@ def _compile_step(stage: _Stage) -> Step:
         where = compile_decision(options.written["Where"], where_site, lambda value: evaluator.holds(standalone(value)))
         refuse_as_test(options.written["Where"], where_site)
 
+    lazy_values = len(lets) + len(options.written.get("Defaults", ()))
+
     def complete(scope: Scope) -> Scope:
         def cell(name: str, compute: Callable[[Scope], Json]) -> Lazy[Json]:
             return Lazy(name, lambda: compute(whole), trail)
 
         outer.budget.take_item()
-        outer.budget.work(Cost.LAZY_VALUE * len(lets))
+        outer.budget.work(Cost.LAZY_VALUE * lazy_values)
         whole: Scope = (*scope, *(cell(name, compute) for name, compute in lets))
         if attach:
             attach(whole)
@@ -248,7 +253,7 @@ def _compile_like(like: Looped, options: LevelOptions, outer: Site) -> Step:
     def extend(scope: Scope, offers: list[Offer] | None) -> Iterator[Scope]:
         plan = plan_of(scope)
         if offers is not None:
-            outer.budget.work(Cost.INHERITED_OFFER * len(plan.offers))
+            outer.budget.work(Cost.ITEM * len(plan.offers))
             items = tuple(scope[level.slot] for level in outer.levels)
             offers += [Offer(items + offer.outer, offer.batch) for offer in plan.offers]
         return (scope + copy.slots for copy in plan.copies)

@@ -1,41 +1,38 @@
 """An option is a small template. This compiles one into a function that gives its value now."""
 
 from collections.abc import Callable
+from typing import TypeVar
 
-from ...core.limits import effort
 from ...core.values import Json
+from .. import charges
 from ..context import Place, Site
 from ..scope import Scope, constant
+
+T = TypeVar("T")
 
 
 def option_site(site: Site) -> Site:
     return site._replace(in_loop=True, eager=True, counted=True, place=Place.CONSUMED)
 
 
-def compile_option(node: Json, site: Site, read: Callable[[Json], Json]) -> Callable[[Scope], Json]:
+def compile_option(node: Json, site: Site, read: Callable[[Json], T]) -> Callable[[Scope], T]:
     """Computes an option from the scope. One that uses no variable is computed once."""
     return site.parameters.for_deciding(_compile(node, site, read), is_deciding=False)
 
 
-def compile_decision(node: Json, site: Site, read: Callable[[Json], Json]) -> Callable[[Scope], Json]:
+def compile_decision(node: Json, site: Site, read: Callable[[Json], T]) -> Callable[[Scope], T]:
     """The same for an option that only counts, chooses or orders, so that no text of it reaches the result."""
     return site.parameters.for_deciding(_compile(node, site, read))
 
 
-def _compile(node: Json, site: Site, read: Callable[[Json], Json]) -> Callable[[Scope], Json]:
+def _compile(node: Json, site: Site, read: Callable[[Json], T]) -> Callable[[Scope], T]:
     if render := site._replace(is_charged=False).compile(node):
-        steps = effort(node)
-
-        def charged(scope: Scope) -> Json:
-            site.budget.work(steps)
-            return render(scope)
-
-        return site.reading(charged, read)
+        return site.reading(charges.computation(render, node, site), read)
     compute = site.reading(constant(node), read)
-    known: list[tuple[Json, tuple[str, ...]]] = []
+    known: list[tuple[T, tuple[str, ...]]] = []
     parameters = site.parameters
 
-    def once(scope: Scope) -> Json:
+    def once(scope: Scope) -> T:
         if known:
             parameters.reads += known[0][1]
         else:

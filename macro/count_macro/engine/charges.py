@@ -1,0 +1,71 @@
+"""The points at which rendering is charged to the budget. Each wraps a function, whose own code need know no limit.
+
+A body is charged the size of its source, and a value its own size as it goes into the result. Together those are at
+least the size of the result, which `Run` relies on.
+"""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from ..core.limits import Cost, effort
+from ..core.values import Json, json_size
+from .context import Place, Site
+from .scope import Render, Scope
+
+A = TypeVar("A")
+T = TypeVar("T")
+
+
+def body(render: Callable[[Scope], T], source: Json, site: Site) -> Callable[[Scope], T]:
+    """For the body of an inner loop, which is rendered once for each item."""
+    budget, size = site.context.budget, json_size(source) + 1
+
+    def charged(scope: Scope) -> T:
+        budget.take_item()
+        budget.spend(size)
+        return render(scope)
+
+    return charged
+
+
+def value(make: Callable[[A], Json], site: Site) -> Callable[[A], Json]:
+    """For what puts into the result something that is not written in its place, such as a variable's value."""
+    if site.place is Place.CONSUMED:
+        return make
+    spend_on = site.context.budget.spend_on
+
+    def charged(argument: A) -> Json:
+        made = make(argument)
+        spend_on(made)
+        return made
+
+    return charged
+
+
+def computation(compute: Callable[[Scope], T], source: Json, site: Site, steps: int = 0) -> Callable[[Scope], T]:
+    """For an option or an inline condition, which the macro evaluates."""
+    work = site.context.budget.work
+    steps += effort(source)
+
+    def charged(scope: Scope) -> T:
+        work(steps)
+        return compute(scope)
+
+    return charged
+
+
+def decision(decide: Callable[[Scope], T], test: Json, site: Site) -> Callable[[Scope], T]:
+    return computation(decide, test, site, Cost.DECISION)
+
+
+def skipping(render: Render, source: Json, site: Site) -> Render:
+    """For a part of a body whose source, or some of it, does not go into the result: a branch that is not taken."""
+    if not site.is_charged:
+        return render
+    allow, size = site.context.budget.allow, json_size(source)
+
+    def excused(scope: Scope) -> Json:
+        allow(size)
+        return render(scope)
+
+    return excused
