@@ -89,7 +89,7 @@ def _leak(event):
         if type(node[step]) not in (dict, list, str, int, float, bool, type(None)):
             return f"a {type(node[step]).__name__} under {step!a}"
     size = len(json.dumps(result[0], separators=(",", ":"), ensure_ascii=False).encode(errors="replace"))
-    return f"{size} bytes, but {run.budget.spent} charged" if size > run.budget.spent else None
+    return f"{size} bytes, but {run.context.budget.spent} charged" if size > run.context.budget.spent else None
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ Path = tuple[str | int, ...]
 # `show` sets these around a value, so that a report which must not quote values can find them all.
 _OPEN, _CLOSE = "\x02", "\x03"
 _SHOWN = re.compile(f"{_OPEN}[^{_CLOSE}]*{_CLOSE}")
+_HIDDEN = "(hidden)"
 _LISTED = 10
 _MOST_SIGHTINGS = 5000
 _MOST_SUGGESTIONS = 50  # Finding a near name is slow, and nobody reads further than this.
@@ -117,18 +118,25 @@ class Report:
         if self._may_quote and fault.is_sensitive and not isinstance(fault, Overrun):
             return Diagnostic(path, "A computed name here means nothing.", "Run `count-macro expand` to see which.")
         cause, fix = fault.cause, fault.fix
-        if (_OPEN in cause or fault.is_about_value) and (sources := fault.parameters or parameters):
+        sources = fault.parameters or parameters
+        if sources and (_OPEN in cause or fault.is_about_value):
             cause = f"{cause.removesuffix('.')} (from parameter {', '.join(map(shorten, sources[:3]))})."
-        may_suggest = len(self._found) < _MOST_SUGGESTIONS and "(hidden)" not in self._finish(cause + fix)
-        if fault.near and may_suggest and (word := nearest(*fault.near)):
-            fix = f"Did you mean {shorten(word)}? " + (fix if ":" in fix else f"If not, {fix[0].lower()}{fix[1:]}")
+        may_suggest = len(self._found) < _MOST_SUGGESTIONS and _HIDDEN not in self._finish(cause + fix)
+        word = nearest(*fault.near) if fault.near and may_suggest else None
+        if word:
+            is_listing = ":" in fix
+            fix = f"Did you mean {shorten(word)}? " + (fix if is_listing else f"If not, {fix[0].lower()}{fix[1:]}")
         return Diagnostic(path, self._finish(cause), self._finish(fix), "" if self._may_quote else self._finish(copy))
 
     def _finish(self, text: str) -> str:
         if self._may_quote:
-            may_quote = self._may_quote if len(self._found) < _MOST_SUGGESTIONS else lambda _: False
-            text = _SHOWN.sub(lambda shown: shown[0] if may_quote(shown[0][1:-1].strip('"')) else "(hidden)", text)
+            text = _SHOWN.sub(self._quoted_or_hidden, text)
         return text.replace(_OPEN, "").replace(_CLOSE, "").encode(errors="backslashreplace").decode()
+
+    def _quoted_or_hidden(self, shown: re.Match[str]) -> str:
+        value = shown[0][1:-1].strip('"')
+        is_allowed = self._may_quote and len(self._found) < _MOST_SUGGESTIONS and self._may_quote(value)
+        return shown[0] if is_allowed else _HIDDEN
 
 
 def shorten(text: str, most: int = 80) -> str:
@@ -163,6 +171,7 @@ def show_all(values: Collection[object]) -> str:
 
 
 def nearest(word: str, choices: Iterable[object], likeness: float = 0.65) -> str | None:
+    """The choice that is spelled most like the word, if any is near. This is the project's one test of likeness."""
     by_case = {str(choice)[:255].lower(): str(choice) for choice in islice(choices, 1000) if choice != word}
     matches = get_close_matches(word[:255].lower(), by_case, 1, likeness)
     return by_case[matches[0]] if matches else None

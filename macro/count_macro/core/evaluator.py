@@ -62,7 +62,7 @@ class Evaluator:
     def __init__(
         self, parameters: Parameters, mappings: Json, definitions: Definitions, budget: Budget | None = None
     ) -> None:
-        self._parameters, self.mappings, self._definitions = parameters, mappings, definitions
+        self.parameters, self.mappings, self._definitions = parameters, mappings, definitions
         self._budget = budget or Budget(DEFAULT_LIMITS)
         self.trail = Trail(self._budget.limits.depth)
         self._conditions: dict[str, Lazy[bool]] = {}
@@ -92,7 +92,7 @@ class Evaluator:
         return whole_number(known_text(value) if isinstance(value, str) else value, what)
 
     def index(self, node: Json) -> int:
-        return self._parameters.for_deciding(self.whole)(node, "The index of Fn::Select")
+        return self.parameters.for_deciding(self.whole)(node, "The index of Fn::Select")
 
     def holds(self, node: Json) -> bool:
         if isinstance(node, dict) and len(node) == 1 and "Condition" in node:
@@ -149,7 +149,7 @@ class Evaluator:
 
     def gives_list(self, node: Json) -> bool:
         name = function_name(node)
-        return name in _LIST_FUNCTIONS or is_list(self._parameters.declarations.get(ref_name(node) or ""))
+        return name in _LIST_FUNCTIONS or is_list(self.parameters.declarations.get(ref_name(node) or ""))
 
     def known_list(self, node: Json) -> Json:
         """The list that an intrinsic gives, if it gives one that is known now. Otherwise the intrinsic."""
@@ -175,7 +175,8 @@ class Evaluator:
         items, text = self._list(source, "Fn::Contains"), self.text(wanted)
         if id(items) not in self._texts:
             self._texts[id(items)] = items, self._known_texts(items)
-        if (texts := self._texts[id(items)][1]) is not None:
+        _, texts = self._texts[id(items)]
+        if texts is not None:
             return text in texts
         self._budget.work(Cost.ITEM * len(items))
         return text in map(self.text, items)  # An item that is not known matters only if it is reached.
@@ -205,13 +206,13 @@ class Evaluator:
         name = self.text(argument)
         if name == NO_VALUE:
             return OMITTED
-        if name in self._parameters:
-            return self._parameters.value(name)
+        if name in self.parameters:
+            return self.parameters.value(name)
         if self._definitions.is_resource(name):
             raise Unknown(f"The ID of resource {show(name)} is not known while the macro runs.", _USE_PARAMETER)
         if name in self.mappings:
             raise Unknown(f"There is no parameter named {unquoted(name)}.", "For the mapping, use Fn::FindInMap.")
-        near = (name, self._parameters.declarations)
+        near = (name, self.parameters.declarations)
         raise Unknown(f"There is no parameter named {unquoted(name)}.", "Declare it under Parameters.", near)
 
     def _get_att(self, argument: Json) -> Json:
@@ -221,7 +222,8 @@ class Evaluator:
 
     def _find_in_map(self, argument: Json) -> Json:
         keys = list(_arguments("Fn::FindInMap", argument, (1, 2, 3, 4), "[Name, Top, Second]"))
-        default = keys.pop() if is_record(keys[-1]) and "DefaultValue" in keys[-1] and len(keys) > 1 else None
+        has_default = len(keys) > 1 and is_record(keys[-1]) and "DefaultValue" in keys[-1]
+        default = keys.pop() if has_default else None
         found = self.mappings
         for depth, node in enumerate(keys):
             key = self.text(node)
@@ -238,7 +240,7 @@ class Evaluator:
 
     def _if(self, argument: Json) -> Json:
         test, then, otherwise = _arguments("Fn::If", argument, (3,), "[condition, then, else]")
-        return then if self._parameters.for_deciding(self.holds)(test) else otherwise
+        return then if self.parameters.for_deciding(self.holds)(test) else otherwise
 
     def _select(self, argument: Json) -> Json:
         position, source = _arguments("Fn::Select", argument, (2,), "[index, list]")
@@ -280,7 +282,7 @@ class Evaluator:
         return delimiter.join(texts)
 
     def length(self, source: Json) -> int:
-        items = self._parameters.for_deciding(self._list)(source, "Fn::Length")
+        items = self.parameters.for_deciding(self._list)(source, "Fn::Length")
         if not (items and is_blank(items[-1])):
             return len(items)
         self._budget.work(Cost.ITEM * len(items))

@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 from .diagnostics import Fault, shorten
 from .limits import too_deep
 
-T = TypeVar("T")
+T_co = TypeVar("T_co", covariant=True)
 
 
 class Trail:
@@ -17,19 +17,19 @@ class Trail:
         self.open: list[Lazy[Any]] = []
 
 
-class Lazy(Generic[T]):
+class Lazy(Generic[T_co]):
     """Computed once, on first use. A failure is remembered too, and a cycle is a fault that shows the chain."""
 
     __slots__ = ("_compute", "_fault", "_trail", "_value", "busy", "label")
-    _value: T
+    _value: T_co
 
-    def __init__(self, label: str, compute: Callable[[], T], trail: Trail) -> None:
+    def __init__(self, label: str, compute: Callable[[], T_co], trail: Trail) -> None:
         self.label, self._trail = label, trail
-        self._compute: Callable[[], T] | None = compute
+        self._compute: Callable[[], T_co] | None = compute
         self._fault: Fault | None = None
         self.busy = False
 
-    def get(self) -> T:
+    def get(self) -> T_co:
         if self._compute is None:
             return self._value
         if self._fault:

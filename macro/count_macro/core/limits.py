@@ -56,10 +56,10 @@ class Budget:
     steps are so many that no real template needs them.
     """
 
-    def __init__(self, limits: Limits) -> None:
+    def __init__(self, limits: Limits, source_size: int = 0) -> None:
         self.limits = limits
-        self.spent = 0
-        self._ceiling = _MOST_BYTES_MADE * limits.template_bytes
+        self.spent = source_size
+        self._ceiling = _MOST_BYTES_MADE * limits.template_bytes + source_size
         self._steps_left = Cost.ALLOWED_PER_BYTE * max(limits.template_bytes, DEFAULT_LIMITS.template_bytes)
         self._visited = self._measured = 0
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping
 from typing import ParamSpec, TypeVar
 
 from .diagnostics import Fault, Unknown, shorten
-from .values import Json, Pieces, known_text, ref_name, scalar_text
+from .values import Json, Pieces, as_list, known_text, ref_name, scalar_text
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -46,7 +46,8 @@ def is_ssm(declaration: Json) -> bool:
 def value_type(declaration: Json) -> str:
     """The declared type; for an SSM type, that of the value in Parameter Store."""
     declared = str(declaration.get("Type")) if isinstance(declaration, dict) else "String"
-    return match[1] if (match := _SSM_TYPE.fullmatch(declared)) else declared
+    stored = _SSM_TYPE.fullmatch(declared)
+    return stored[1] if stored else declared
 
 
 def is_list(declaration: Json) -> bool:
@@ -55,7 +56,7 @@ def is_list(declaration: Json) -> bool:
 
 def value_text(value: Json) -> str:
     """A value or `Default` as the text that CloudFormation holds, in which commas part a list's members."""
-    return ",".join(map(scalar_text, value if isinstance(value, list) else [value]))
+    return ",".join(map(scalar_text, as_list(value)))
 
 
 def members(declaration: Json, text: str) -> list[str]:
@@ -70,8 +71,9 @@ def give_it(name: str, declaration: Json) -> str:
 
 
 class Parameters:
-    """`given` is read only when a value is needed, so a caller may look values up on demand.
+    """The parameters that a run can read.
 
+    `given` is read only when a value is needed, so a caller may look values up on demand.
     It may also hold `AWS::Region` and `AWS::AccountId`. `reads` lists each name that was read, in order.
     `withheld` are those that may be secret for all that a snippet knows: it can count or decide by them, and no more.
     """
@@ -155,7 +157,7 @@ class Parameters:
         if value is None:
             raise NeedsValue(f"{label} has no value, and a loop needs it.", self._how_to_give(name, declaration))
         try:
-            texts = [known_text(part) for part in (value if isinstance(value, list) else [value])]
+            texts = [known_text(part) for part in as_list(value)]
         except Fault as fault:
             raise type(fault)(f"{label}: {fault.cause}", fault.fix) from None
         text = ",".join(texts)

@@ -16,7 +16,7 @@ _REACH = 300
 
 
 class Placeholder(NamedTuple):
-    """`text` is all between the braces, and `tokens` is that text split in its turn."""
+    """One `${...}`. `text` is all between the braces, and `tokens` is that text split in its turn."""
 
     text: str
     tokens: "list[Token]"
@@ -29,25 +29,34 @@ class Placeholder(NamedTuple):
 Token: TypeAlias = str | Placeholder
 
 
+class _Span(NamedTuple):
+    """A placeholder with its place in the text, and the depth to which placeholders nest in it."""
+
+    start: int
+    end: int
+    placeholder: Placeholder
+    depth: int
+
+
 def tokenize(text: str, most_depth: int = DEFAULT_LIMITS.depth) -> list[Token]:
     """Splits text into literal runs and placeholders. A `${` that is never closed is literal."""
     if "${" not in text:
         return [text]
     opened: list[int] = []
-    closed: list[tuple[int, int, Placeholder, int]] = []  # Start, end, placeholder and height of the outermost.
+    closed: list[_Span] = []  # Those that no other closed placeholder holds.
     for brace in _BRACE.finditer(text):
         if brace[0] != "}":
             opened.append(brace.start())
         elif opened and not _is_quoted(text, opened[-1] + 2, brace.start()):
-            start, first = opened.pop(), len(closed)
-            while first and closed[first - 1][0] > start:
-                first -= 1
-            inner = closed[first:]
-            height = 1 + max(span[3] for span in inner) if inner else 1
-            if height > most_depth:
+            start = opened.pop()
+            inner = []
+            while closed and closed[-1].start > start:
+                inner.append(closed.pop())
+            depth = 1 + max(span.depth for span in inner) if inner else 1
+            if depth > most_depth:
                 raise too_deep(most_depth)
-            placeholder = Placeholder(text[start + 2 : brace.start()], _between(text, start + 2, brace.start(), inner))
-            closed[first:] = [(start, brace.end(), placeholder, height)]
+            tokens = _between(text, start + 2, brace.start(), inner[::-1])
+            closed.append(_Span(start, brace.end(), Placeholder(text[start + 2 : brace.start()], tokens), depth))
     return _between(text, 0, len(text), closed)
 
 
@@ -88,14 +97,16 @@ def read_sub(text: str, variable: Callable[[str], T]) -> list[str | T]:
     """The pieces that an `Fn::Sub` deploys as. `variable` gives the value of a name."""
     pieces: list[str | T] = []
     for token in tokenize(text):
-        if isinstance(token, str) or token.escaped:
-            pieces.append((token if isinstance(token, str) else "${" + token.text + "}").replace("${!", "${"))
+        if isinstance(token, str):
+            pieces.append(token.replace("${!", "${"))
+        elif token.escaped:
+            pieces.append(("${" + token.text + "}").replace("${!", "${"))
         else:
             pieces.append(variable(token.text.strip()))
     return pieces
 
 
-def _between(text: str, position: int, stop: int, spans: list[tuple[int, int, Placeholder, int]]) -> list[Token]:
+def _between(text: str, position: int, stop: int, spans: list[_Span]) -> list[Token]:
     tokens: list[Token] = []
     for start, end, placeholder, _ in spans:
         if start > position:

@@ -6,7 +6,7 @@ from typing import Any
 
 from .diagnostics import Path
 from .placeholders import sub_names
-from .values import CONTAINERS, Json, function_name, with_text_keys
+from .values import CONTAINERS, Json, as_list, function_name, with_text_keys
 
 FOREIGN_LOOP = "Fn::ForEach::"
 
@@ -27,8 +27,7 @@ def is_sam(entry: Json) -> bool:
 
 def listed_transforms(transforms: Json) -> list[Json]:
     """The name of each transform under a `Transform` or `Fn::Transform`, which holds one or a list of them."""
-    listed = transforms if isinstance(transforms, list) else [transforms]
-    return [transform.get("Name") if isinstance(transform, dict) else transform for transform in listed]
+    return [transform.get("Name") if isinstance(transform, dict) else transform for transform in as_list(transforms)]
 
 
 def transform_names(template: Json) -> list[str]:
@@ -81,7 +80,7 @@ def names_used(node: Json) -> list[str]:
         return sub_names(node[function])
     if function not in ("Ref", "Fn::GetAtt"):
         return []
-    parts = node[function] if isinstance(node[function], list) and function != "Ref" else [node[function]]
+    parts = [node["Ref"]] if function == "Ref" else as_list(node[function])
     written = list(takewhile(lambda part: isinstance(part, str), parts))
     return [".".join(written)] if written else []
 

@@ -71,9 +71,13 @@ def is_record(node: Json) -> bool:
 
 def ref_name(node: Json) -> str | None:
     """The name in a plain `Ref`."""
-    if isinstance(node, dict) and len(node) == 1 and isinstance(name := node.get("Ref"), str):
-        return name
-    return None
+    name = node.get("Ref") if isinstance(node, dict) and len(node) == 1 else None
+    return name if isinstance(name, str) else None
+
+
+def as_list(node: Json) -> list[Json]:
+    """For a place that takes one value or a list of them."""
+    return node if isinstance(node, list) else [node]
 
 
 def placed(value: Json) -> Json:

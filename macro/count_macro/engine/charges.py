@@ -7,16 +7,27 @@ least the size of the result, which `Run` relies on.
 from collections.abc import Callable
 from typing import TypeVar
 
-from ..core.limits import Cost, effort
+from ..core.limits import COPY_OVERHEAD, Cost, effort
 from ..core.values import Json, json_size
 from .context import Place, Site
-from .scope import Render, Scope
+from .scope import Copy, Render, Scope
 
 A = TypeVar("A")
 T = TypeVar("T")
 
 
-def body(render: Callable[[Scope], T], source: Json, site: Site) -> Callable[[Scope], T]:
+def copy(render: Render, source: Json, site: Site) -> Callable[[Copy], Json]:
+    """For the body of a named loop, which is rendered once for each copy."""
+    spend, size = site.context.budget.spend, json_size(source) + COPY_OVERHEAD
+
+    def charged(copy: Copy) -> Json:
+        spend(size + len(copy.name))
+        return render((copy, *copy.slots))
+
+    return charged
+
+
+def item(render: Callable[[Scope], T], source: Json, site: Site) -> Callable[[Scope], T]:
     """For the body of an inner loop, which is rendered once for each item."""
     budget, size = site.context.budget, json_size(source) + 1
 
@@ -60,7 +71,7 @@ def decision(decide: Callable[[Scope], T], test: Json, site: Site) -> Callable[[
 
 def skipping(render: Render, source: Json, site: Site) -> Render:
     """For a part of a body whose source, or some of it, does not go into the result: a branch that is not taken."""
-    if not site.is_charged:
+    if not site.mode.is_charged:
         return render
     allow, size = site.context.budget.allow, json_size(source)
 

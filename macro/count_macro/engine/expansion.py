@@ -8,7 +8,7 @@ from ..core.diagnostics import Diagnostic, ExpansionError, Path
 from ..core.limits import DEFAULT_LIMITS, Limits
 from ..core.parameters import HowToGive, give_it
 from ..core.templates import listed_transforms, rewrite, section, transform_names
-from ..core.values import Json
+from ..core.values import Json, as_list
 from .run import Run
 from .syntax.loops import COUNT, EXPLODE, MACRO_NAME
 from .syntax.sam import SAM_TRANSFORM, wrong_order
@@ -45,23 +45,23 @@ class Expansion:
 
     @property
     def values_used(self) -> dict[str, Json]:
-        return {name: value for run, _, _ in self._runs for name, value in run.parameters.used.items()}
+        return {name: value for run, _, _ in self._runs for name, value in run.context.parameters.used.items()}
 
     @property
     def origins(self) -> dict[tuple[str, str], Origin]:
         return {
             (section.name, name): Origin(loop.name, copy.keys, loop.counts)
             for run, _, _ in self._runs
-            for section in run.sections.values()
+            for section in run.context.sections.values()
             for name, (loop, copy) in section.copies.items()
         }
 
     def source_path(self, path: Path) -> Path:
         """Where a place in the result was written. It may go deeper than the source does."""
         for run, start, result in reversed(self._runs):
-            trace = run.trace
+            trace = run.context.trace
             if trace and path[: len(start)] == start:
-                path = start + run.fragment.own_path(trace.source_path(result, tuple(path[len(start) :])))
+                path = start + run.context.fragment.own_path(trace.source_path(result, tuple(path[len(start) :])))
         return path
 
 
@@ -80,27 +80,26 @@ def apply_macros(
     expansion, names = Expansion(template), macro_names(template, macro_name)
     _check_order(template, names)
     run = partial(Run, values=values, limits=limits, trace=trace, how_to_give=how_to_give)
-    first = run(template, macro_name=names[0])
-    snippet_names = possible_names(macro_name)
+    whole = run(template, macro_name=names[0])  # This refuses a template that is too deep to walk.
+    declared = whole.context.parameters.declarations
 
     def expand_snippet(path: Path, node: Json) -> Json:
         if not (isinstance(node, dict) and "Fn::Transform" in node):
             return node
-        transforms = _as_list(node["Fn::Transform"])
+        transforms = as_list(node["Fn::Transform"])
         for transform, name in zip(transforms, listed_transforms(transforms), strict=True):
-            if name in snippet_names and isinstance(node, dict):
-                fragment, declared = _without(node, "Fn::Transform", [name]), first.parameters.declarations
-                handed = section(transform, "Parameters")
+            if name in possible_names(macro_name) and isinstance(node, dict):
+                fragment, handed = _without(node, "Fn::Transform", [name]), section(transform, "Parameters")
                 node = expansion.add(run(fragment, macro_name=name, declared=declared, handed=handed), path)
         return node
 
-    template = rewrite(template, expand_snippet)
-    if template is not first.fragment.tree:
-        names = [name for name in names if name in transform_names(first.fragment.tree)]
+    result = rewrite(template, expand_snippet)
+    if result is not template:
+        names = [name for name in names if name in transform_names(template)]
     for name in names:
-        is_first = template is first.fragment.tree and name == names[0]
-        template = expansion.add(first if is_first else run(template, macro_name=name))
-    expansion.template = _without(template, "Transform", names) if isinstance(template, dict) else template
+        is_unchanged = result is template and name == names[0]
+        result = expansion.add(whole if is_unchanged else run(result, macro_name=name))
+    expansion.template = _without(result, "Transform", names) if isinstance(result, dict) else result
     return expansion
 
 
@@ -126,13 +125,9 @@ def macro_names(template: Mapping[str, Json], macro_name: str | None) -> list[st
     return list(dict.fromkeys(name for name in transform_names(template) if name in possible)) or possible[:1]
 
 
-def _as_list(node: Json) -> list[Json]:
-    return node if isinstance(node, list) else [node]
-
-
 def _without(node: dict[str, Json], key: str, names: list[str]) -> dict[str, Json]:
     """The node without these macros under `key`, and without the key if no other transform is left."""
-    listed = _as_list(node.get(key))
+    listed = as_list(node.get(key))
     others = [transform for transform, name in zip(listed, listed_transforms(listed), strict=True) if name not in names]
     if len(others) == len(listed):
         return node

@@ -7,9 +7,9 @@ from functools import cached_property
 from ..core.diagnostics import Fault, Path, Report
 from ..core.limits import BYTES_PER_CHARACTER, Limits, admit
 from ..core.parameters import PSEUDO, value_type
-from ..core.templates import is_resource, walk
+from ..core.templates import is_resource, strings
 from ..core.values import Json, byte_length, encode
-from .syntax.loops import LOOPED_SECTIONS
+from .syntax.loops import LOOPED_SECTIONS, MACRO_NAME, models, written_loops
 
 # A search for a pattern that starts with fixed text is ten times as fast as one for alternatives.
 _MOST_SEPARATE_SEARCHES = 10
@@ -20,13 +20,18 @@ _ANYWHERE = ("Each", r'Ref":"[\w:.]*+[^"]', r"\$\{[\w:.]*+[^}!]", "Fn::Contains"
 
 
 class Fragment:
-    """`template` is the tree as a template: a snippet of resources is expanded as if it stood under `Resources`."""
+    """A template or snippet that is within the limits.
+
+    `template` is the tree as a template: a snippet of resources is expanded as if it stood under `Resources`.
+    """
 
     def __init__(self, tree: dict[str, Json], limits: Limits) -> None:
         self.tree = tree
         self.is_snippet = not isinstance(tree.get("Resources"), dict)
         self.holds_resources = self.is_snippet and any(map(is_resource, tree.values()))
-        self.template = tree if not self.is_snippet else {"Resources": tree} if self.holds_resources else {}
+        self.template = tree
+        if self.is_snippet:
+            self.template = {"Resources": tree} if self.holds_resources else {}
         self._texts: dict[Path, str] = {}
         self.size = self._admit(limits)  # An upper bound, in bytes of JSON.
 
@@ -71,9 +76,13 @@ class Fragment:
 
     @cached_property
     def _strings(self) -> frozenset[str]:
-        return frozenset(
-            text for path, node in walk(self.tree) for text in (*path[1:][-1:], node) if isinstance(text, str)
-        )
+        return frozenset(strings(list(self.tree.values())))
+
+    @cached_property
+    def liked(self) -> frozenset[str]:
+        """The loops that another is `Like`."""
+        loops = written_loops(self.template, MACRO_NAME)
+        return frozenset(name for path, node in loops if path[-1] == "ForEach" for name in models(node))
 
     def own_path(self, path: Path) -> Path:
         return path[1:] if self.holds_resources and path[:1] == ("Resources",) else path

@@ -6,84 +6,80 @@ Live stacks depend on what the samples did, so where their result was garbled th
 import json
 import re
 from collections.abc import Callable, Iterator
-from functools import cached_property
 from itertools import pairwise
 
 from ..core.diagnostics import Fault, Path, shorten, show, show_all
-from ..core.limits import Budget
+from ..core.lazy import Lazy
+from ..core.limits import COPY_OVERHEAD, Budget
 from ..core.values import Json, json_size, scalar_text, whole_number, with_text_keys
-from .compiler.entries import compile_entry
-from .context import Level, Site, Source
-from .planner.copies import NamedLoop, compile_own_condition
+from .compiler.entries import compile_entry, compile_own_condition
+from .context import Site
+from .named_loops import Level, NamedLoop, Shape, Source
 from .planner.items import sorted_entries
-from .scope import Copy, Plan
+from .scope import Copy, Plan, constant
+from .syntax.loops import loop_keywords
 
 _FIELD = re.compile(r"!Explode (\w+)", re.IGNORECASE)
 _MOST_ROUNDS = 1000
 
 
 class SampleLoop(NamedLoop):
-    """`is_native` says that the macro's own language applies as well, as it does under any name but the samples'."""
+    """An entry with the `Count` or `ExplodeMap` of AWS's samples.
+
+    `is_native` says that the macro's own language applies as well, as it does under any name but the samples'.
+    """
 
     is_sample = True
-    names_freely = True
-    kept_names: frozenset[str] = frozenset()
 
-    def __init__(
-        self, name: str, entry: dict[str, Json], site: Site, keyword: str, mappings: dict[str, Json], *, is_native: bool
-    ) -> None:
-        super().__init__(name, entry, site)
-        self.site = site
-        self._keyword, self._mappings, self._is_native = keyword, mappings, is_native
+    def __init__(self, name: str, entry: dict[str, Json], site: Site, keyword: str, *, is_native: bool) -> None:
+        # The one level has no variable, so nothing pairs with it.
+        shape = Shape((Level("", 0, Source({}, None, counts=False, literal=False)),), {}, [])
+        trail = site.context.trail
+        super().__init__(str(site.path[0]), name, entry, Lazy(name, lambda: shape, trail), trail)
+        self.site, self._keyword, self._is_native = site, keyword, is_native
+        self._mappings = site.evaluator.mappings
         self._replacers: dict[str, Callable[[str], Json]] = {}
         self._bodies: dict[str, Json] = {}
 
-    @cached_property
-    def levels(self) -> tuple[Level, ...]:
-        """The one level has no variable, so nothing pairs with it."""
-        return (Level("", 0, Source({}, None, counts=False, literal=False)),)
-
-    @property
-    def is_waiting(self) -> bool:
-        return self.plan.busy
-
-    @property
-    def body_source(self) -> Json:
-        return None  # It is charged as it is replaced, in `_body_of`.
-
-    def _body_of(self, copy: Copy) -> Json:
-        if copy.name not in self._bodies:
-            body = {key: value for key, value in self.entry.items() if key != self._keyword}
-            self.site.budget.spend(json_size(body))
-            self._bodies[copy.name] = self._replace(body, copy, ())
-        return self._bodies[copy.name]
-
-    def render(self, copy: Copy) -> Json:
-        body = self._body_of(copy)
-        render = compile_entry(body, self.site) if self._is_native else None
-        return render(copy.scope) if render else body
+    def renderer(self) -> Callable[[Copy], Json]:
+        return self._render
 
     def condition_of(self, copy: Copy) -> str | None:
         condition = compile_own_condition(self._body_of(copy), self.site) if self.section != "Conditions" else None
         name = condition(copy.scope) if condition else None
         return name if isinstance(name, str) else None
 
-    def _plan(self) -> Plan:
-        if self._is_native and self.keywords:
-            raise Fault(f"An entry takes one loop, and this has ExplodeMap and {self.keywords[0][-1]}.", "Keep one.")
-        copies = self._counted if self._keyword == "Count" else self._exploded
-        read = self.site.at(self._keyword).reading(lambda _: self.entry[self._keyword], lambda node: list(copies(node)))
-        return Plan(self.site.context.sections[self.section].register(self.name, read(())), [])
+    def _render(self, copy: Copy) -> Json:
+        body = self._body_of(copy)
+        render = compile_entry(body, self.site) if self._is_native else None
+        return render(copy.scope) if render else body
+
+    def _body_of(self, copy: Copy) -> Json:
+        if copy.name not in self._bodies:
+            body = {key: value for key, value in self.entry.items() if key != self._keyword}
+            self.site.context.budget.spend(json_size(body) + len(copy.name) + COPY_OVERHEAD)
+            self._bodies[copy.name] = self._replace(body, copy, ())
+        return self._bodies[copy.name]
+
+    def _make_plan(self) -> Plan:
+        try:
+            if self._is_native and (keywords := loop_keywords(self.section, self.entry)):
+                raise Fault(f"An entry takes one loop, and this has ExplodeMap and {keywords[0][-1]}.", "Keep one.")
+            find = self._counted if self._keyword == "Count" else self._exploded
+            read = self.site.at(self._keyword).reading(constant(self.entry[self._keyword]), lambda node: [*find(node)])
+            return Plan(self.site.context.sections[self.section].register(self.name, read(())), [])
+        except Fault as fault:
+            raise self.site.report(fault) from None
 
     def _counted(self, node: Json) -> Iterator[Copy]:
-        budget = self.site.budget
+        budget = self.site.context.budget
         value = self.site.evaluator.value(node)
         for number, item in _count_items(value, budget):
             self._replacers[self.name + number] = _count_replacer(number, item, budget)
             yield Copy(self.name + number, (number,))
 
     def _exploded(self, node: Json) -> Iterator[Copy]:
-        budget, name = self.site.budget, scalar_text(node)
+        budget, name = self.site.context.budget, scalar_text(node)
         if not isinstance(self._mappings.get(name), dict):
             fix = f"There are: {show_all(self._mappings)}."
             raise Fault(f"There is no mapping named {shorten(name)}.", fix, (name, self._mappings))

@@ -55,7 +55,9 @@ class Item:
         return self.value | {field: cell.get() for field, cell in self.defaults.items() if field not in self.value}
 
     def final_key(self) -> str:
-        return self.given_key.get() if self.given_key else self.key or self.natural_key()
+        if self.given_key:
+            return self.given_key.get()
+        return self.key or self.natural_key()
 
     def key_so_far(self) -> str:
         """`Key` may be computed from the key that the item has without it."""

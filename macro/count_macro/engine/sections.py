@@ -1,48 +1,49 @@
 """The names of one section: those that are written, and those that its loops make."""
 
+import math
 import re
 from collections.abc import Callable, Container, Iterable
 
-from ...core.diagnostics import Fault, Overrun, shorten, show, show_all
-from ...core.templates import is_sam
-from ...core.values import Json
-from ..logical_ids import check_name
-from ..scope import Copy
-from .copies import NamedLoop
+from ..core.diagnostics import Fault, Overrun, shorten, show, show_all
+from ..core.templates import is_sam
+from ..core.values import Json
+from .logical_ids import check_name
+from .named_loops import NamedLoop
+from .scope import Copy
 
 _NUMBERED = re.compile(r"[0-9]+(?:x[0-9]+)*")
 _FOREIGN_PLACEHOLDER = re.compile(r"[$&]\{")
 
 
 class Section:
-    """`read_loop` gives an entry's loop, if it has one. No copy may take a name in `parameters`."""
+    """The entries of Resources, Outputs or Conditions, and the copies planned so far.
 
-    def __init__(
-        self,
-        name: str,
-        entries: dict[str, Json],
-        read_loop: Callable[[str, str, Json], NamedLoop | None],
-        parameters: Container[str],
-        quota: int | None,
-    ) -> None:
+    No copy may take a name in `parameters`, and there may be at most `quota` names.
+    """
+
+    def __init__(self, name: str, parameters: Container[str], quota: int | None) -> None:
         self.name, self._parameters, self._quota = name, parameters, quota
-        self.entries = entries
+        self.entries: dict[str, Json] = {}
         self.loops: dict[str, NamedLoop] = {}
         self.plain: dict[str, Json] = {}
         self.copies: dict[str, tuple[NamedLoop, Copy]] = {}
         self._open_names: list[tuple[str, str]] = []
-        for key, entry in self.entries.items():
+
+    def read(self, entries: dict[str, Json], read_loop: Callable[[str, str, Json], NamedLoop | None]) -> None:
+        """Sorts the entries into loops and plain ones. `read_loop` gives an entry's loop, if it has one."""
+        self.entries = entries
+        for key, entry in entries.items():
             if not isinstance(key, str) or key.startswith("Fn::"):
                 self._open_names += _open_names(key, entry)
-            elif loop := read_loop(name, key, entry):
+            elif loop := read_loop(self.name, key, entry):
                 self.loops[key] = loop
             else:
                 self.plain[key] = entry
-        self._room = float("inf") if quota is None else quota - len(self.plain)
-        self._name_lengths = sorted(set(map(len, self.loops)), reverse=True)
-        longest_first = sorted(filter(None, self.loops), key=len, reverse=True)
-        self._loop_names = re.compile("|".join(map(re.escape, longest_first))) if longest_first else None
-        self.kept = {name: loop for loop in self.loops.values() for name in loop.kept_names}
+        longest_first = sorted(self.loops, key=len, reverse=True)
+        self._room = math.inf if self._quota is None else self._quota - len(self.plain)
+        self._name_lengths = list(dict.fromkeys(map(len, longest_first)))
+        self._loop_names = re.compile("|".join(re.escape(name) for name in longest_first if name) or "(?!)")
+        self._kept = {name: loop for loop in self.loops.values() for name in loop.kept_names}
         self._free = [loop for loop in self.loops.values() if loop.names_freely]
 
     def check_quota(self) -> None:
@@ -77,22 +78,23 @@ class Section:
 
     def find(self, name: str) -> tuple[NamedLoop, Copy] | None:
         """The copy with this name. It plans only the loops that could make it."""
-        if name not in self.copies:
-            for loop in sorted([*self._prefixes(name), *self._free], key=lambda loop: not name.startswith(loop.name)):
-                if name not in self.copies and not loop.is_waiting:
-                    loop.plan.get()
+        for loop in (*self._prefixes(name), *self._free):
+            if name in self.copies:
+                break
+            if not loop.is_waiting:
+                loop.plan.get()
         return self.copies.get(name)
 
     def loops_named_in(self, text: str) -> set[str]:
         """The loops whose name is a part of the text."""
-        return set(self._loop_names.findall(text)) if self._loop_names else set()
+        return set(self._loop_names.findall(text)) if self.loops else set()
 
     def claimant(self, name: str) -> NamedLoop | None:
         """The loop whose copy a name that is written out seems to mean: `Web3`, a kept name, or SAM's `FnRole`."""
         if name in self.plain:
             return None
-        if name in self.kept:
-            return self.kept[name]
+        if name in self._kept:
+            return self._kept[name]
         for loop in self._prefixes(name):
             if loop.name != name and is_sam(loop.entry) and not name.startswith("Serverless"):
                 return loop
@@ -105,7 +107,7 @@ class Section:
         if self.find(name) or any(name.startswith(start) and name.endswith(end) for start, end in self._open_names):
             return True
         loop = self.claimant(name)
-        if loop is None or name in self.kept or not is_sam(loop.entry):
+        if loop is None or name in self._kept or not is_sam(loop.entry):
             return False
         if loop.counts and _NUMBERED.fullmatch(name, len(loop.name)):
             return False

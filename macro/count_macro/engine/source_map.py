@@ -8,7 +8,10 @@ from ..core.values import CONTAINERS, Json, spliced
 
 
 class Trace:
-    """Keys are the identities of containers, which `_alive` keeps from being used again."""
+    """The source paths of a result's containers and of the children that moved.
+
+    Keys are the identities of containers, which `_alive` keeps from being used again.
+    """
 
     def __init__(self, source: Json) -> None:
         self._containers: dict[int, Path] = {}

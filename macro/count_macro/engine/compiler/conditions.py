@@ -32,11 +32,11 @@ def compile_if(argument: Json, site: Site) -> Render | None:
     if not (isinstance(argument, list) and len(argument) == 3):
         return compile_call("Fn::If", argument, site)
     written_test, then, otherwise = argument
-    test_site = site.at("Fn::If", 0, role=Role.CONDITION)._replace(eager=site.in_loop, counted=site.in_loop)
-    test_render = test_site._replace(is_charged=False).compile(written_test)
+    test_site = site.at("Fn::If", 0, role=Role.CONDITION).with_mode(eager=site.mode.in_loop, counted=site.mode.in_loop)
+    test_render = test_site.with_mode(is_charged=False).compile(written_test)
     test = test_render or constant(written_test)
     may_decide = _may_decide(written_test, test_render is not None, site)
-    if site.in_loop and not may_decide:
+    if site.mode.in_loop and not may_decide:
         _check_name(written_test, site)
     branches = [child(argument[index], _branch_site(index, test, may_decide, site)) for index in (1, 2)]
     both = arguments([then, otherwise], branches)
@@ -71,9 +71,9 @@ def compile_if(argument: Json, site: Site) -> Render | None:
 
 def _may_decide(test: Json, is_computed: bool, site: Site) -> bool:
     """Whether the macro may pick the branch. `is_computed` says that it has work to do in the test."""
-    if site.eager:
+    if site.mode.eager:
         return True
-    if site.in_loop:
+    if site.mode.in_loop:
         return is_computed or not _is_name(test)
     # Outside loops, a test that the macro has computed a part of is none that CloudFormation would take.
     return is_computed and function_name(test) is not None and not site.awaits_foreign_loop(test)
@@ -81,7 +81,9 @@ def _may_decide(test: Json, is_computed: bool, site: Site) -> bool:
 
 def _branch_site(index: int, test: Render, may_decide: bool, site: Site) -> Site:
     branch = site.at("Fn::If", index, role=site.role, place=site.place)._replace(around=site.around)
-    return branch._replace(deferred=site.deferred or may_decide, guards=(*site.guards, (test, index == 1)))
+    return branch.with_mode(deferred=site.mode.deferred or may_decide).with_owner(
+        guards=(*site.owner.guards, (test, index == 1))
+    )
 
 
 def _chosen(node: Json, branch: Child) -> Render:
@@ -117,12 +119,12 @@ def _decided(test: Json, site: Site) -> Json:
     evaluator = site.evaluator
     if test is OMITTED:
         return test
-    if site.in_loop:
+    if site.mode.in_loop:
         test = evaluator.value(test)
         if not _is_name(test):
             return evaluator.holds(test)
         _check_name(test, site)
-        is_ours = site.eager
+        is_ours = site.mode.eager
     else:
         is_ours = function_name(test) is not None and not site.awaits_foreign_loop(test)
     outcome = evaluator.decide(test) if is_ours else None
@@ -131,7 +133,7 @@ def _decided(test: Json, site: Site) -> Json:
 
 def _check_name(test: str, site: Site) -> None:
     is_slip = not _CONDITION_NAME.fullmatch(test) or test in site.variables or test.lower() in _NEARLY_TRUTH
-    if is_slip and not site.foreign and test not in site.context.conditions.entries:
+    if is_slip and not site.bindings.foreign and test not in site.context.conditions.entries:
         raise Fault(
             f"Fn::If is given {show(test)}, which is neither true, false nor a condition's name.",
             "Write !Ref before a variable or expression, or compare with Fn::Equals.",
@@ -163,7 +165,7 @@ def compile_junction(name: str, argument: Json, site: Site) -> Render | None:
             operands = [{name: group} if len(group) > 1 else group[0] for group in groups]
         return operands[0] if operands else operand(name == "Fn::And")
 
-    return combine if site.eager else charges.value(combine, site)  # In an option, it is decided and thrown away.
+    return combine if site.mode.eager else charges.value(combine, site)  # In an option, it is decided and thrown away.
 
 
 def compile_not(argument: Json, site: Site) -> Render | None:
@@ -183,10 +185,12 @@ def compile_equals(argument: Json, site: Site) -> Render | None:
 
 def compile_contains(argument: Json, site: Site) -> Render | None:
     """CloudFormation has `Fn::Contains` only in Rules, so as a condition it is decided now."""
-    is_ours = site.eager or (site.role is Role.CONDITION and (site.in_loop or not site.awaits_foreign_loop(argument)))
+    is_ours = site.mode.eager or (
+        site.role is Role.CONDITION and (site.mode.in_loop or not site.awaits_foreign_loop(argument))
+    )
     if not (isinstance(argument, list) and is_ours):
         return compile_call("Fn::Contains", argument, site)
-    read = site._replace(is_charged=False)
+    read = site.with_mode(is_charged=False)
     children = [
         child(node, read.at("Fn::Contains", index, place=Place.CONSUMED)) for index, node in enumerate(argument)
     ]
@@ -194,7 +198,7 @@ def compile_contains(argument: Json, site: Site) -> Render | None:
     operands = arguments(argument, children)
     # Not through `call`, which would turn pieces of text into a plain list.
     render: Render | None = (lambda scope: {"Fn::Contains": operands(scope)}) if operands else None
-    if site.eager:
+    if site.mode.eager:
         return render
     test = render or constant({"Fn::Contains": argument})
     holds = site.parameters.for_deciding(site.reading(test, site.evaluator.holds))
@@ -204,7 +208,7 @@ def compile_contains(argument: Json, site: Site) -> Render | None:
 def compile_body(node: Json, site: Site) -> Render | None:
     """The whole of a condition."""
     render = site.compile(node)
-    return site.reading(render or constant(node), operand) if render or site.in_loop else None
+    return site.reading(render or constant(node), operand) if render or site.mode.in_loop else None
 
 
 def operand(value: Json) -> Json:

@@ -31,25 +31,24 @@ def compile_mapping(
         value_site = site.at(key, role=Role.LOGICAL_ID if is_id else role)
         if key_may_change and (entries := _compile_keyed(key, value, value_site)):
             keyed[key] = entries
-        elif render := compiled[key] if key in compiled else _compile_value(key, value, value_site):
+            continue
+        render = compiled[key] if key in compiled else _compile_value(key, value, value_site)
+        if render:
             values.append((key, render, value_site))
     if not keyed:
         return _fixed_keys(node, values)
     renders = {key: render for key, render, _ in values}
-    return _computed_keys(
-        [
-            (keyed.get(key) or _pair(constant(key), renders.get(key) or constant(node[key])), site.at(key))
-            for key in node
-        ],
-        site,
-    )
+    for key, value in node.items():
+        if key not in keyed:
+            keyed[key] = _pair(constant(key), renders.get(key) or constant(value))
+    return _computed_keys([(keyed[key], site.at(key)) for key in node], site)
 
 
 def _takes_logical_id(key: str, value: Json, site: Site) -> bool:
     """A `Ref` to an API is as good as its name to SAM, so only a connector's `Id` turns one into text."""
-    if site.resource is None or not (key == "Id" or isinstance(value, str)):
+    if site.owner.resource is None or not (key == "Id" or isinstance(value, str)):
         return False
-    return takes_logical_id(site.resource[0], (*site.path[site.resource[1] :], key))
+    return takes_logical_id(site.owner.resource[0], (*site.path[site.owner.resource[1] :], key))
 
 
 def _compile_value(key: Any, value: Json, site: Site) -> Render | None:
@@ -89,8 +88,8 @@ def compile_foreign_loop(
         return site.compile(argument)
     identifier, collection, body = argument
     variables = {name: variable for name, variable in site.variables.items() if name != identifier}
-    inner = site.at(2)._replace(foreign=site.foreign | {identifier}, variables=variables)
-    collection_site = site.at(1, role=Role.TEXT)._replace(counted=True)
+    inner = site.at(2).with_bindings(foreign=site.bindings.foreign | {identifier}, variables=variables)
+    collection_site = site.at(1, role=Role.TEXT).with_mode(counted=True)
     render = arguments(argument, [(None, site), child(collection, collection_site), (compile_body(body, inner), inner)])
     return render and (lambda scope: [standalone(value) for value in render(scope)])
 
@@ -219,7 +218,7 @@ def wrapping(name: str, render: Render | None) -> Render | None:
     """A function with one argument."""
     if render is None:
         return None
-    return lambda scope: {name: standalone(value) if type(value := render(scope)) in UNFINISHED else value}
+    return lambda scope: {name: standalone(render(scope))}
 
 
 def call(name: str, nodes: list[Json], children: Sequence[Child]) -> Render | None:
@@ -229,7 +228,7 @@ def call(name: str, nodes: list[Json], children: Sequence[Child]) -> Render | No
 
 def failing(fault: Fault, site: Site) -> Render:
     """Stands for a node that did not compile."""
-    if not site.deferred:
+    if not site.mode.deferred:
         fault = site.report(fault)
 
     def render(scope: Scope) -> Json:

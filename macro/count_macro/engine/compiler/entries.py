@@ -7,8 +7,6 @@ from ...core.templates import FOREIGN_LOOP, names_used, walk
 from ...core.values import NO_VALUE, OMITTED, Json, Spread, function_name, is_record, ref_name
 from .. import charges
 from ..context import Role, Site
-from ..planner.copies import NamedLoop, compile_own_condition
-from ..planner.levels import compute_lets
 from ..scope import Copy, Render, Scope, constant
 from ..syntax.loops import is_named_loop
 from .conditions import compile_body
@@ -26,13 +24,14 @@ def compile_entry(body: Json, site: Site, condition: Render | None = None) -> Re
         return site.compile(body)
     condition = condition or compile_own_condition(body, site)
     compiled = {"Condition": condition}
-    site = site._replace(condition=condition) if condition else site
+    if condition:
+        site = site.with_owner(condition=condition)
     if section == "Outputs":
         compiled["Value"] = site.at("Value", role=Role.TEXT).compile(body.get("Value"))
         if is_record(body.get("Export")):
             compiled["Export"] = compile_mapping(body["Export"], site.at("Export"), {}, Role.TEXT)
     else:
-        site = site._replace(resource=(str(body.get("Type")), len(site.path)))
+        site = site.with_owner(resource=(str(body.get("Type")), len(site.path)))
         if "DependsOn" in body:
             compiled["DependsOn"] = _compile_dependencies(body["DependsOn"], site.at("DependsOn", role=Role.DEPENDENCY))
         if is_record(body.get("Properties")):  # Here, a ForEach that did not make a named loop is a property.
@@ -55,7 +54,7 @@ def _compile_foreign_entries(body: Json, site: Site) -> Render | None:
 
 def _compile_dependencies(node: Json, site: Site) -> Render | None:
     render = site.compile(node)
-    if render is None and not site.in_loop:
+    if render is None and not site.mode.in_loop:
         return None
     names = render or constant(node)
 
@@ -65,7 +64,7 @@ def _compile_dependencies(node: Json, site: Site) -> Render | None:
         if scope[0] and name == scope[0].name:
             return False
         found = site.context.resources.copies.get(name)
-        return found is None or found[0].may_exist(found[1])
+        return found is None or site.context.may_exist(*found)
 
     def dependencies(scope: Scope) -> Json:
         value = names(scope)
@@ -77,56 +76,27 @@ def _compile_dependencies(node: Json, site: Site) -> Render | None:
     return dependencies
 
 
-def compile_copies(loop: NamedLoop) -> Callable[[Copy], Json]:
-    body, site = loop.body
-    render = compile_entry(body, site._replace(is_charged=True), loop.condition) or constant(body)
-    lets = loop.shape.get().lets
-
-    def render_copy(copy: Copy) -> Json:
-        scope = (copy, *copy.slots)
-        if lets:
-            compute_lets(lets, scope)
-        return render(scope)
-
-    if loop.section == "Outputs":
-        return _with_inherited_condition(render_copy, site)
-    batch_size = loop.option("BatchSize", lambda value: _batch_size(value, site))
-    return _in_batches(render_copy, batch_size, loop) if batch_size else render_copy
-
-
-def _batch_size(value: Json, site: Site) -> int | None:
-    if site.evaluator.value(value) is OMITTED:
+def compile_own_condition(body: Json, site: Site) -> Render | None:
+    """Renders the name in an entry's `Condition`, if it has one."""
+    if not (isinstance(body, dict) and "Condition" in body):
         return None
-    size = site.evaluator.whole(value, "BatchSize")
-    if size < 1:
-        raise Fault(
-            f"BatchSize must be 1 or more, not {show(size)}.", "For no batches, remove it or give AWS::NoValue."
-        )
-    return size
+    site = site.at("Condition", role=Role.CONDITION)
+    render = site.compile(body["Condition"])
+    if render is None:
+        return constant(body["Condition"])
+
+    def name(value: Json) -> Json:
+        if isinstance(value, bool | list) or value in ("true", "false"):
+            fix = (
+                "To drop copies, use Where." if site.mode.in_loop else "Define the test under Conditions, and name it."
+            )
+            raise Fault(f"Condition takes the name of one condition, not {show(value)}.", fix)
+        return value
+
+    return site.reading(render, name)
 
 
-def _in_batches(
-    render: Callable[[Copy], Json], size: Callable[[Scope], int | None], loop: NamedLoop
-) -> Callable[[Copy], Json]:
-    """The result must be called for the copies in their order."""
-    earlier: list[str] = []
-    name_at = charges.value(earlier.__getitem__, loop.site)
-
-    def render_copy(copy: Copy) -> Json:
-        body, distance = render(copy), size(copy.scope)
-        if not loop.may_exist(copy):
-            return body
-        earlier.append(copy.name)
-        if distance is None or len(earlier) <= distance:
-            return body
-        names, previous = body.get("DependsOn", []), name_at(-1 - distance)
-        names = names if isinstance(names, list) else [names]
-        return body | {"DependsOn": [*(name for name in names if name != previous), previous]}
-
-    return render_copy
-
-
-def _with_inherited_condition(render: Callable[[Copy], Json], site: Site) -> Callable[[Copy], Json]:
+def with_inherited_condition(render: Callable[[Copy], Json], site: Site) -> Callable[[Copy], Json]:
     """CloudFormation refuses an output that refers to a resource which is switched off."""
     condition_for = charges.value(lambda value: _condition_of_value(value, site), site)
 

@@ -38,7 +38,7 @@ def compile_join(argument: Json, site: Site) -> Render | None:
 def compile_select(argument: Json, site: Site) -> Render | None:
     if not _is_pair(argument):
         return compile_call("Fn::Select", argument, site)
-    items_site = site.at("Fn::Select", 1, place=Place.CONSUMED)._replace(counted=True)
+    items_site = site.at("Fn::Select", 1, place=Place.CONSUMED).with_mode(counted=True)
     render = arguments(argument, [child(argument[0], site.at("Fn::Select", 0)), child(argument[1], items_site)])
     if render is None:
         return None
@@ -59,7 +59,7 @@ def compile_select(argument: Json, site: Site) -> Render | None:
 
 
 def compile_length(argument: Json, site: Site) -> Render | None:
-    render = site.at("Fn::Length", place=Place.CONSUMED)._replace(counted=True).compile(argument)
+    render = site.at("Fn::Length", place=Place.CONSUMED).with_mode(counted=True).compile(argument)
     if render is None:
         return None
 
@@ -92,7 +92,7 @@ def _map_argument(node: Json, site: Site) -> Child:
 
 
 def is_cycle(key: str, site: Site) -> bool:
-    return (site.in_loop and not key.startswith("Fn::")) or key == DEFAULT_VARIABLE + CYCLE
+    return (site.mode.in_loop and not key.startswith("Fn::")) or key == DEFAULT_VARIABLE + CYCLE
 
 
 def compile_cycle(key: str, argument: Json, site: Site) -> Render:

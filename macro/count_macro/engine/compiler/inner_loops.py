@@ -6,7 +6,7 @@ from ...core.diagnostics import Fault
 from ...core.values import Json, placed, ref_name, spliced
 from .. import charges
 from ..context import Place, Role, Site
-from ..planner.levels import Loop, compute_lets
+from ..planner.levels import Loop
 from ..scope import Entries, Render, Scope, constant
 from ..syntax.loops import is_inner_loop, read_levels, refuse_near_loop, refuse_stray_options, split_body, uses_variable
 from .strings import compile_text
@@ -47,19 +47,17 @@ def _compile_run(inner: InnerLoop, key: str | None) -> Render:
     loop, node = inner
     body, steps = split_body(node, "ForEach")
     place = Place.ITEM if key is None else Place.WHOLE
-    site = loop.site.at(*steps, role=loop.site.role, place=place)._replace(is_charged=True)
+    site = loop.site.at(*steps, role=loop.site.role, place=place).with_mode(is_charged=True)
     name = None
     if key is not None:
         name = compile_text(key, loop.site._replace(role=Role.KEY)) or constant(key)
     value = site.compile(body) or constant(placed(body) if ref_name(body) else body)
     loop.compile()
     site.context.inner_loops += 1
-
-    def item(scope: Scope) -> Json:
-        compute_lets(loop.lets, scope)
-        return (name(scope), value(scope)) if name else value(scope)
-
-    render_item = charges.body(item, body if key is None else [key, body], site)
+    if name:
+        render_item = charges.item(loop.with_lets(lambda scope: (name(scope), value(scope))), [key, body], site)
+    else:
+        render_item = charges.item(loop.with_lets(value), body, site)
 
     def run(outer: Scope) -> list[Json]:
         values, failure = [], None

@@ -35,6 +35,13 @@ _TAKE_TEXT = ("Fn::Base64", "Fn::Split")
 
 
 def compile_node(node: Json, site: Site) -> Render | None:
+    render, trace = _compile(node, site), site.context.trace
+    if render and trace:
+        return lambda scope: trace.note_made(render(scope), site.path)
+    return render
+
+
+def _compile(node: Json, site: Site) -> Render | None:
     try:
         if isinstance(node, str):
             if site.role not in NAMING_ROLES:

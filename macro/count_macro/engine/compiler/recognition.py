@@ -26,7 +26,7 @@ def compile_expression(text: str, site: Site, *, is_plain: bool) -> Render | Non
     """
     if text in site.variables:  # As nearly all are.
         return compile_value(Name(text, (), None, text), site)
-    if not (site.eager or _SUSPECT.search(text) or any(name in text for name in site.variables)):
+    if not (site.mode.eager or _SUSPECT.search(text) or any(name in text for name in site.variables)):
         return None
     try:
         expression = parse(text, site.context.limits.depth)
@@ -36,7 +36,7 @@ def compile_expression(text: str, site: Site, *, is_plain: bool) -> Render | Non
         return None
     if _is_ours(expression, site, is_plain):
         value = compile_value(expression.root, site)
-        is_guardable = not site.eager and site.variables.keys().isdisjoint(name.head for name in expression.names)
+        is_guardable = not site.mode.eager and site.variables.keys().isdisjoint(name.head for name in expression.names)
         return _unless_switched_off(value, "" if is_plain else OMITTED, site) if is_guardable else value
     if stray := _stray_name(expression, text, site, is_plain):
         raise not_a_variable(stray, site)
@@ -52,7 +52,7 @@ def compile_selector(text: str, site: Site) -> Render | None:
 def is_claimed(text: str, site: Site) -> bool:
     """Whether `${text}` in a plain string would be replaced or refused, so that `${!text}` is an escape."""
     try:
-        return compile_expression(text, site._replace(eager=False), is_plain=True) is not None
+        return compile_expression(text, site.with_mode(eager=False), is_plain=True) is not None
     except Fault:
         return True
 
@@ -75,11 +75,11 @@ def _is_ours(expression: Expression, site: Site, is_plain: bool) -> bool:
     subjects = _subjects(expression)
     if any(name.head in site.variables for name in subjects):
         return True
-    if site.eager and any(name.head in site.parameters for name in subjects):
+    if site.mode.eager and any(name.head in site.parameters for name in subjects):
         return True
     if not (expression.computes and _are_known(expression.names, site)):
         return False
-    if any(name.head in site.foreign for name in expression.names):
+    if any(name.head in site.bindings.foreign for name in expression.names):
         return False
     # In plain text, `${Size-1}` may be the shell's.
     return not is_plain or any(call.filter in FILTERS for call in expression.calls)
@@ -113,15 +113,15 @@ def _stray_name(expression: Expression, text: str, site: Site, is_plain: bool) -
     is_filtered = any(call.filter in FILTERS for call in expression.calls)
     for name in expression.names:
         head = name.head
-        if head in site.pending and (site.eager or not is_plain):
+        if head in site.bindings.pending and (site.mode.eager or not is_plain):
             return head
-        if head in site.variables or head in site.foreign or (head in site.parameters and not name.fact):
+        if head in site.variables or head in site.bindings.foreign or (head in site.parameters and not name.fact):
             continue
         if head == DEFAULT_VARIABLE and not site.defines(head):
             return head
-        if site.in_loop and (name.fact in FACT_NAMES or is_no_name):
+        if site.mode.in_loop and (name.fact in FACT_NAMES or is_no_name):
             return head
-        if site.in_loop and is_filtered and (site.eager or not is_plain or _has_idle_variable(site)):
+        if site.mode.in_loop and is_filtered and (site.mode.eager or not is_plain or _has_idle_variable(site)):
             return head
         if is_no_name and text.startswith("(") and site.context.resources.loops:
             return head  # It would otherwise be taken for a selector.

@@ -35,9 +35,8 @@ def compile_get_att(argument: Json, site: Site) -> Render | None:
         return _with_attribute(nodes, site)
     if None in pieces:
         return compile_call("Fn::GetAtt", argument, site)
-    parts = merged(part for piece in pieces for part in [".", *(piece or ())])
-    parts[0] = str(parts[0])[1:]
-    return compile_name(parts if parts[0] or len(parts) == 1 else parts[1:], Form.GET_ATT, site)
+    dotted = [part for piece in pieces for part in (".", *(piece or ()))]
+    return compile_name(merged(dotted[1:]), Form.GET_ATT, site)
 
 
 def _rejoined(nodes: list[Json]) -> list[Json]:
@@ -51,7 +50,7 @@ def _with_attribute(nodes: list[Json], site: Site) -> Render | None:
     target = compile_ref(nodes[0], site._replace(role=Role.VALUE))
     if target is None:
         return compile_call("Fn::GetAtt", nodes, site, Role.TEXT)
-    attribute = attribute_site.renderer(nodes[1])
+    attribute = attribute_site.compile(nodes[1]) or constant(nodes[1])
 
     def attach(value: Json, name: Json) -> Json:
         if isinstance(value, Spread):
@@ -69,11 +68,11 @@ def _with_attribute(nodes: list[Json], site: Site) -> Render | None:
 def _parts(node: Json, site: Site) -> Parts | None:
     """The text of a name; None if it is a function that is left for another transform."""
     if isinstance(node, str):
-        return text_parts(node, site) if site.in_loop else [node]
-    if not site.in_loop or site.foreign or not function_name(node):
+        return text_parts(node, site) if site.mode.in_loop else [node]
+    if not site.mode.in_loop or site.bindings.foreign or not function_name(node):
         return None
-    if isinstance(text := node.get("Fn::Sub"), str):
-        return text_parts(text, site._replace(eager=True))
+    if isinstance(node.get("Fn::Sub"), str):
+        return text_parts(node["Fn::Sub"], site.with_mode(eager=True))
     render, evaluator = site.compile(node), site.evaluator
 
     def name(value: Json) -> str:
@@ -85,7 +84,7 @@ def _parts(node: Json, site: Site) -> Parts | None:
 
 def compile_bare(text: str, site: Site) -> Render | None:
     """A string that names a resource, as in `DependsOn`, or a condition."""
-    return compile_name(text_parts(text, site) if site.in_loop else [text], NAMING_ROLES[site.role], site)
+    return compile_name(text_parts(text, site) if site.mode.in_loop else [text], NAMING_ROLES[site.role], site)
 
 
 def naming(render: Render, site: Site) -> Render:
@@ -99,11 +98,10 @@ def naming(render: Render, site: Site) -> Render:
             if name == NO_VALUE:
                 return OMITTED
             return site.evaluator.text(value) if name in site.parameters else name
-        if function_name(value) in ("Fn::Sub", "Fn::Join") and site.in_loop and not site.foreign:
+        if function_name(value) in ("Fn::Sub", "Fn::Join") and site.mode.in_loop and not site.bindings.foreign:
             value = site.evaluator.text(value)
-        if isinstance(value, str) and (found_render := compile_reference(_plain(value), form, site)):
-            return found_render(scope)
-        return value
+        reference = compile_reference(_without_selectors(value), form, site) if isinstance(value, str) else None
+        return reference(scope) if reference else value
 
     return lambda scope: resolve(render(scope), scope)
 
@@ -116,7 +114,7 @@ def compile_name(parts: Parts, form: Form, site: Site, bound: Collection[str] = 
         return _compile_known(text, shape, form, site, may_be_ours=True)
 
     def compile_filled(text: str, values: tuple[str, ...]) -> Render:
-        reference = shape.filled(iter(values)) if shape.selectors else _plain(text)
+        reference = shape.filled(iter(values)) if shape.selectors else _without_selectors(text)
         if text not in bound:
             render = _compile_known(text, reference, form, site, may_be_ours=may_be_expression(parts, text, site))
             if render:
@@ -132,14 +130,14 @@ def compile_name(parts: Parts, form: Form, site: Site, bound: Collection[str] = 
     return computed(parts, site, compile_filled)
 
 
-def _plain(text: str) -> Reference:
+def _without_selectors(text: str) -> Reference:
     name, dot, rest = text.partition(".")
     return Reference(name, (), dot + rest)
 
 
 def _compile_known(text: str, reference: Reference, form: Form, site: Site, *, may_be_ours: bool) -> Render | None:
     name = text.strip() if form is Form.SUB else text
-    if name in site.foreign:
+    if name in site.bindings.foreign:
         return None
     if may_be_ours and name not in site.parameters and form not in NAMING_ROLES.values():
         if form is Form.SUB:

@@ -21,7 +21,7 @@ class NameInScript:
     def __init__(self, name: str, site: Site) -> None:
         self._name = name
         loop = site.context.resources.loops[name]
-        if site.loop is loop and not site.in_body:
+        if site.owner.loop is loop and not site.owner.in_body:
             raise Fault(
                 f"This script names {shorten(name)}, but a loop's options are computed before its copies are named.",
                 "Move the script into the resource, where the name follows the copy.",

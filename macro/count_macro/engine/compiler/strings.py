@@ -82,14 +82,14 @@ def computed(parts: Parts, site: Site, compile_filled: Callable[[str, tuple[str,
     """Fills in the holes, then compiles the text and the holes' values; once for each different filling."""
     holes, shape = [part for part in parts if not isinstance(part, str)], skeleton(parts)
     known: dict[tuple[str, ...], Render] = {}
-    spend = site.budget.spend
+    spend = site.context.budget.spend
 
     def render(scope: Scope) -> Json:
         values = tuple(hole(scope) for hole in holes)
         spend(BYTES_PER_CHARACTER * sum(map(len, values)))
         try:
             if values not in known:
-                site.budget.work(Cost.COMPUTED_NAME + Cost.PARSED_CHARACTER * len(shape))
+                site.context.budget.work(Cost.COMPUTED_NAME + Cost.PARSED_CHARACTER * len(shape))
                 known[values] = compile_filled(fill(shape, iter(values)), values)
             return known[values](scope)
         except Fault as fault:
@@ -103,7 +103,7 @@ def is_inert(node: Json, site: Site) -> bool:
     """Whether a node that names nothing is a scalar with nothing to replace, as most of a template is."""
     if not isinstance(node, str):
         return not isinstance(node, CONTAINERS)
-    if site.in_loop and ("${" in node or "%d" in node):
+    if site.mode.in_loop and ("${" in node or "%d" in node):
         return False
     return not site.context.resources.loops_named_in(node)
 
@@ -117,7 +117,7 @@ def compile_text(text: str, site: Site) -> Render | None:
 
 def text_parts(text: str, site: Site) -> Parts:
     """`[text]` if nothing in it changes. Outside loops, only the names in a script can."""
-    tokens = tokenize(text, site.context.limits.depth) if site.in_loop else [text]
+    tokens = tokenize(text, site.context.limits.depth) if site.mode.in_loop else [text]
     left: list[str] = []
     parts = merged(_parts(marked(text, tokens, site), site, left))
     if left and any(callable(part) and not isinstance(part, NameInScript) for part in parts):
@@ -145,7 +145,7 @@ def marked(text: str, tokens: Sequence[Token], site: Site) -> list[Token | Rende
 
 
 def _is_numbered(site: Site) -> bool:
-    return bool(site.in_body and site.loop and site.loop.numbered)
+    return bool(site.owner.in_body and site.owner.loop and site.owner.loop.numbered)
 
 
 def copy_number(scope: Scope) -> Json:
@@ -195,7 +195,7 @@ def _placeholder_part(token: Placeholder, site: Site, left: list[str]) -> str | 
     if render := _placeholder(skeleton(inner), site):
         return render
     name = token.text.strip()
-    if name in site.parameters and name not in site.foreign:
+    if name in site.parameters and name not in site.bindings.foreign:
         left.append(name)
     return "${" + skeleton(inner) + "}"
 
@@ -214,7 +214,7 @@ def _placeholder(text: str, site: Site) -> Render | None:
     value = compile_placeholder(text, site, is_plain=True)
     if value is None:
         reference = parse_reference(text.strip())
-        if site.in_loop and reference.selectors and reference.name in site.context.resources.loops:
+        if site.mode.in_loop and reference.selectors and reference.name in site.context.resources.loops:
             raise _needs_sub(text, site)
         return None
     return Replaced(partial(_known_text, value, text, site))
@@ -230,7 +230,7 @@ def _known_text(value: Render, written: str, site: Site, scope: Scope) -> str:
         return site.evaluator.text(result) if function_name(result) else known_text(result)
     except Unknown as unknown:
         fix = _KEY_IS_KNOWN if site.role is Role.KEY else "Write the string with !Sub."
-        if site.eager:
+        if site.mode.eager:
             fix = unknown.fix
         raise Unknown(f"${{{shorten(written)}}} must be known now. {unknown.cause}", fix) from None
 
@@ -251,7 +251,7 @@ def may_be_expression(parts: Parts, text: str, site: Site) -> bool:
     written = parse_or_none(skeleton(parts).replace(HOLE, "x"))
     if written and written.computes:
         return True
-    if site.eager or not site.variables.keys().isdisjoint(heads(skeleton(parts).replace(HOLE, " "))):
+    if site.mode.eager or not site.variables.keys().isdisjoint(heads(skeleton(parts).replace(HOLE, " "))):
         return True
     return isinstance(parts[0], str) and text.partition(".")[0] in site.variables
 

@@ -106,10 +106,10 @@ def _parts(tokens: list[Token | Render], bound: Collection[str], site: Site) -> 
             yield _Variable(token.text)
         else:
             is_computed = len(token.tokens) > 1
-            inner = name_parts(token.tokens, site._replace(eager=site.in_loop) if is_computed else site, [])
+            inner = name_parts(token.tokens, site.with_mode(eager=site.mode.in_loop) if is_computed else site, [])
             is_bound = token.text.strip() in bound and inner == [token.text]
             render = None if is_bound else compile_name(inner, Form.SUB, site, bound)
-            if render and bound and not site.eager:
+            if render and bound and not site.mode.eager:
                 _refuse_hidden_parameter(token.text, bound, site)
             yield Replaced(_in_text(render, site)) if render else _Variable(skeleton(inner))
 
@@ -117,7 +117,8 @@ def _parts(tokens: list[Token | Render], bound: Collection[str], site: Site) -> 
 def _refuse_hidden_parameter(text: str, bound: Collection[str], site: Site) -> None:
     """The map's value is CloudFormation's to fill in, so an expression would take the parameter of that name."""
     names = heads(text)
-    if all(name in site.parameters for name in names) and (hidden := [name for name in names if name in bound]):
+    hidden = [name for name in names if name in bound]
+    if hidden and all(name in site.parameters for name in names):
         raise Fault(
             f"{shorten(hidden[0])} is both a parameter and in this Fn::Sub's map, which no expression sees.",
             "Rename it in the map.",

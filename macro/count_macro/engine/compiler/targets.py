@@ -6,7 +6,8 @@ from itertools import pairwise
 from ...core.diagnostics import Fault, Path, shorten, show, show_all, unquoted
 from ...core.evaluator import as_key
 from ...core.values import OMITTED, Json, Spread, no_value, ref_name
-from ..context import Level, Looped, Place, Role, Site
+from ..context import Place, Role, Site
+from ..named_loops import Level, NamedLoop
 from ..scope import Copy, Keys, Render, Scope
 from ..syntax.selectors import Form, Reference, Selector
 from .recognition import compile_selector
@@ -28,13 +29,13 @@ def compile_reference(reference: Reference, form: Form, site: Site) -> Render | 
         return _compile_written_out(reference, form, site) if has_loops else None
     name = shorten(loop.name)
     if form in (Form.REF, Form.SUB) and loop.name in site.parameters and not (reference.selectors or reference.rest):
-        if site.eager:
+        if site.mode.eager:
             return None
         raise Fault(f"{name} is both a parameter and a looped resource.", "Rename the parameter.")
     return compile_looped(loop, reference, form, site)
 
 
-def compile_looped(loop: Looped, reference: Reference, form: Form, site: Site) -> Render:
+def compile_looped(loop: NamedLoop, reference: Reference, form: Form, site: Site) -> Render:
     """A reference whose name is that of this loop."""
     name = shorten(loop.name)
     reference.check()
@@ -55,13 +56,12 @@ def compile_looped(loop: Looped, reference: Reference, form: Form, site: Site) -
     # An event's API is usually one that all the copies share. A connector could grant access to the wrong copy.
     is_kept_api = form is Form.LOGICAL_ID and site.path[-1] != "Id" and loop.name in loop.kept_names
     if site.levels and not is_kept_api:
-        raise _unpaired(
-            loop, f"This loop does not pair with it: use ForEach: {{Like: {name}}}, or write", reference, form, site
-        )
+        advice = f"This loop does not pair with it: use ForEach: {{Like: {name}}}, or write"
+        raise _unpaired(loop, advice, reference, form, site)
     return _compile_kept(loop, reference, form, site)
 
 
-def _refuse_idle_level(loop: Looped, slots: list[int | None], site: Site) -> None:
+def _refuse_idle_level(loop: NamedLoop, slots: list[int | None], site: Site) -> None:
     """An inner loop over the copies that uses none of its variables would repeat the outer level's copy."""
     paired = [next(level for level in site.levels if level.slot == slot) for slot in slots]
     meant = []
@@ -81,17 +81,16 @@ def _refuse_idle_level(loop: Looped, slots: list[int | None], site: Site) -> Non
 
 def _key_of(level: Level) -> str:
     options = level.source.options
-    is_own_key = (
-        "Key" not in options and "Chunk" not in options and (level.source.counts or _are_scalars(options["In"]))
-    )
-    return shorten(level.variable) + ("" if is_own_key else "::Key")
+    if "Key" in options or "Chunk" in options or not (level.source.counts or _are_scalars(options["In"])):
+        return f"{shorten(level.variable)}::Key"
+    return shorten(level.variable)
 
 
 def _are_scalars(source: Json) -> bool:
     return isinstance(source, list) and not any(isinstance(item, dict | list) for item in source)
 
 
-def _unpaired(loop: Looped, advice: str, reference: Reference, form: Form, site: Site) -> Fault:
+def _unpaired(loop: NamedLoop, advice: str, reference: Reference, form: Form, site: Site) -> Fault:
     name = shorten(loop.name)
     one = name + "".join("(1)" if level.source.counts else "(key)" for level in loop.levels)
     also = f", as {name}(1) does for a count," if one == f"{name}(key)" else ""
@@ -100,26 +99,23 @@ def _unpaired(loop: Looped, advice: str, reference: Reference, form: Form, site:
     )
 
 
-def _for_all(loop: Looped, reference: Reference, form: Form, site: Site) -> str:
+def _for_all(loop: NamedLoop, reference: Reference, form: Form, site: Site) -> str:
     """How to use all the copies in this place."""
     name = shorten(loop.name)
-    every = (
-        f"!GetAtt {name}(*){shorten(reference.rest)}" if form is not Form.REF and reference.rest else f"!Ref {name}(*)"
-    )
+    every = f"!Ref {name}(*)"
+    if reference.rest and form is not Form.REF:
+        every = f"!GetAtt {name}(*){shorten(reference.rest)}"
     if form is Form.CONDITION:
         return f"{name}(*) under Fn::Or or Fn::And for all."
     if _is_output_text(site):
         return f'!Join [",", {every}] for all. For an output per copy, add ForEach: {{Like: {name}}}.'
     per_item = f"For a list item per copy, start the item with - ForEach: {{Like: {name}}}."
     if form is Form.LOGICAL_ID:
-        is_list = "Destination" in site.path
-        return (
-            f"make the destination a list with the item - ForEach: {{Like: {name}}}."
-            if is_list
-            else f"loop Like: {name}."
-        )
+        if "Destination" in site.path:
+            return f"make the destination a list with the item - ForEach: {{Like: {name}}}."
+        return f"loop Like: {name}."
     if form is Form.SUB or (site.role is Role.TEXT and site.place is Place.WHOLE and site.path[-2:] != ("Fn::Join", 1)):
-        return f'!Join [",", {every}] for all as text.' + f" {per_item}" * _is_in_list_item(site.path)
+        return f'!Join [",", {every}] for all as text.' + (f" {per_item}" if _is_in_list_item(site.path) else "")
     if site.place is Place.WHOLE and _is_in_list_item(site.path):
         return f"{name}(*) where a list fits. {per_item}"
     return f"{name}(*) for all."
@@ -137,7 +133,7 @@ def _is_in_list_item(path: Path) -> bool:
     return any(isinstance(step, int) and not str(before).startswith("Fn::") for before, step in pairwise(path))
 
 
-def _compile_kept(loop: Looped, reference: Reference, form: Form, site: Site) -> Render:
+def _compile_kept(loop: NamedLoop, reference: Reference, form: Form, site: Site) -> Render:
     def render(scope: Scope) -> Json:
         if loop.name in loop.plan.get().by_name:
             return form.build(loop.name, reference.rest)
@@ -158,9 +154,8 @@ def _compile_written_out(reference: Reference, form: Form, site: Site) -> Render
     if reference.selectors and form is not Form.SUB and "${" not in name:
         near = (name, section.loops)
         raise Fault(f"{shorten(name)} is not looped, so it has no copies.", "Name a loop before the brackets.", near)
-    if reference.selectors or name in site.parameters or not (loop := section.claimant(name)):
-        return None
-    if not loop.is_waiting and section.resolves(name):
+    loop = None if reference.selectors or name in site.parameters else section.claimant(name)
+    if loop is None or (not loop.is_waiting and section.resolves(name)):
         return None
 
     def render(scope: Scope) -> Json:
@@ -169,20 +164,19 @@ def _compile_written_out(reference: Reference, form: Form, site: Site) -> Render
         suffix = name[len(loop.name) :]
         if name in loop.kept_names or suffix[0].isdigit():
             return missing(_not_written_so(loop, name), form, site, scope)
-        example = shorten(f"{loop.name}${{Each{'' if loop.counts else ' | pascal'}}}{suffix}")
-        spelled = "" if loop.counts else f" (for a count, {shorten(f'{loop.name}${{Each}}{suffix}')})"
-        raise Fault(f"SAM will not make {show(name)}: it names things after each copy.", f"Write {example}{spelled}.")
+        example = shorten(loop.name + ("${Each}" if loop.counts else "${Each | pascal}") + suffix)
+        raise Fault(f"SAM will not make {show(name)}: it names things after each copy.", f"Write {example}.")
 
     return render
 
 
-def _compile_selected(loop: Looped, reference: Reference, form: Form, site: Site) -> Render:
+def _compile_selected(loop: NamedLoop, reference: Reference, form: Form, site: Site) -> Render:
     selectors, depth, name = reference.selectors, len(loop.levels), shorten(loop.name)
     if len(selectors) == 1 and selectors[0].is_all:
         selectors *= depth
     if len(selectors) != depth:
         raise Fault(
-            f"{name} has {depth} level{'s' * (depth > 1)}, and the reference selects {len(selectors)}.",
+            f"{name} has {depth} {'levels' if depth > 1 else 'level'}, and the reference selects {len(selectors)}.",
             f"Write {name}{'(key)' * depth}, with * for all of a level.",
         )
     pickers = [_compile_picker(selector, loop, level, site) for level, selector in enumerate(selectors)]
@@ -190,7 +184,7 @@ def _compile_selected(loop: Looped, reference: Reference, form: Form, site: Site
     return resolve(loop, lambda scope: tuple([pick(scope) for pick in pickers]), reference, form, site)
 
 
-def _compile_picker(selector: Selector, loop: Looped, level: int, site: Site) -> Callable[[Scope], str | None]:
+def _compile_picker(selector: Selector, loop: NamedLoop, level: int, site: Site) -> Callable[[Scope], str | None]:
     expression = None if selector.exact or selector.is_all else compile_selector(selector.text, site)
     if expression is None:
         return lambda _: None if selector.is_all else selector.text
@@ -208,7 +202,7 @@ def _compile_picker(selector: Selector, loop: Looped, level: int, site: Site) ->
     return site.parameters.for_deciding(pick)
 
 
-def _one(loop: Looped, keys_of: Callable[[Scope], Keys], reference: Reference, form: Form, site: Site) -> Render:
+def _one(loop: NamedLoop, keys_of: Callable[[Scope], Keys], reference: Reference, form: Form, site: Site) -> Render:
     def render(scope: Scope) -> Json:
         keys = keys_of(scope)
         copy = loop.plan.get().by_keys.get(keys)
@@ -219,17 +213,18 @@ def _one(loop: Looped, keys_of: Callable[[Scope], Keys], reference: Reference, f
     return render
 
 
-def _many(loop: Looped, keys_of: Callable[[Scope], Keys], reference: Reference, form: Form, site: Site) -> Render:
+def _many(loop: NamedLoop, keys_of: Callable[[Scope], Keys], reference: Reference, form: Form, site: Site) -> Render:
     if form is Form.SUB:
         fix = f"Use Fn::Join: {_for_all(loop, reference, form, site)}"
         raise Fault(f"{shorten(loop.name)}(*) is a list, and text is needed here.", fix)
     if form is Form.LOGICAL_ID or _is_output_text(site):
-        fix = f"Select one copy, or {'write ' * (form is not Form.LOGICAL_ID)}{_for_all(loop, reference, form, site)}"
+        advice = _for_all(loop, reference, form, site)
+        fix = f"Select one copy, or {advice}" if form is Form.LOGICAL_ID else f"Select one copy, or write {advice}"
         raise Fault(f"{shorten(loop.name)}(*) is a list, and one value is needed here.", fix)
-    known = site.context.listings.setdefault((loop, form, reference.rest, site.counted), {})
+    known = site.context.listings.setdefault((loop, form, reference.rest, site.mode.counted), {})
 
     def render(scope: Scope) -> Json:
-        keys, own = keys_of(scope), site.condition(scope) if site.condition else None
+        keys, own = keys_of(scope), site.owner.condition(scope) if site.owner.condition else None
         own = own if isinstance(own, str) else None
         if (keys, own) not in known:
             copies = loop.plan.get().matching(keys)
@@ -243,26 +238,26 @@ def _many(loop: Looped, keys_of: Callable[[Scope], Keys], reference: Reference, 
     return render
 
 
-def _listed(loop: Looped, copy: Copy, own: str | None, reference: Reference, form: Form, site: Site) -> Json:
+def _listed(loop: NamedLoop, copy: Copy, own: str | None, reference: Reference, form: Form, site: Site) -> Json:
     """The copy as an item of a list of copies, or None if it is left out."""
     built, condition = form.build(copy.name, reference.rest), loop.condition_of(copy)
     if condition is None or form is Form.DEPENDENCY:
         return built
-    if site.counted and condition == own:
-        return built if loop.may_exist(copy) else None
-    if site.counted:
+    if site.mode.counted and condition == own:
+        return built if site.context.may_exist(loop, copy) else None
+    if site.mode.counted:
         return built if site.evaluator.holds(condition) else None
     return built if condition == own else {"Fn::If": [condition, built, no_value()]}
 
 
-def _shown(loop: Looped, keys: Keys, reference: Reference) -> str:
+def _shown(loop: NamedLoop, keys: Keys, reference: Reference) -> str:
     written = "".join(f"({selector.text})" for selector in reference.selectors if not selector.exact)
     picked = ", ".join("*" if key is None else show(key) for key in keys[:5])
     is_literal = written == "".join(f"({key or '*'})" for key in keys)
     return picked if is_literal or not written else f"{picked}, which is {shorten(written)[1:-1]}"
 
 
-def _no_copy(loop: Looped, wanted: str) -> Fault:
+def _no_copy(loop: NamedLoop, wanted: str) -> Fault:
     plan = loop.plan.get()
     sources = dict.fromkeys(name for offer in plan.offers[:10] for name in offer.batch.parameters)
     because = f" (from parameter {shorten(', '.join(sources))})" if sources else ""
@@ -274,7 +269,7 @@ def _no_copy(loop: Looped, wanted: str) -> Fault:
     )
 
 
-def _not_written_so(loop: Looped, name: str) -> Fault:
+def _not_written_so(loop: NamedLoop, name: str) -> Fault:
     renamed = loop.plan.get().by_keys.get((name.removeprefix(loop.name),))
     if renamed is None:
         return _no_copy(loop, f"named {unquoted(name)}")
@@ -291,12 +286,12 @@ def missing(fault: Fault, form: Form, site: Site, scope: Scope) -> Json:
     return OMITTED if form in (Form.SUB, Form.DEPENDENCY) else no_value()
 
 
-def _paired_slots(loop: Looped, site: Site, *, only_like: bool) -> list[int | None]:
+def _paired_slots(loop: NamedLoop, site: Site, *, only_like: bool) -> list[int | None]:
     """For each level of the loop, the slot of the item in scope that has its key, or None if no level pairs.
 
     This looks only at how the loops are written, never at today's values.
     """
-    if site.loop is loop and len(site.levels) >= len(loop.levels):
+    if site.owner.loop is loop and len(site.levels) >= len(loop.levels):
         return [level.slot for level in loop.levels]
     slots: list[int | None] = []
     for level in loop.levels:

@@ -35,7 +35,7 @@ _ON_NUMBERS: dict[str, Callable[[int, int], int]] = {
 
 
 def not_a_variable(name: str, site: Site) -> Fault:
-    if name in site.pending:
+    if name in site.bindings.pending:
         return Fault(
             f"{shorten(name)} is in this level's Let, which is computed for each item, once the items are known.",
             "Write its value here, or move it to the Let of an outer level.",
@@ -124,7 +124,7 @@ def compile_value(node: Node, site: Site) -> Render:
     steps = [(_ON_NUMBERS[sign], _compile_number(operand, site)) for sign, operand in node.rest]
 
     def calculate(scope: Scope) -> int:
-        site.budget.work(Cost.OPERATION * len(steps))
+        site.context.budget.work(Cost.OPERATION * len(steps))
         mark = len(site.parameters.reads)
         result = first(scope)
         for apply, operand in steps:
@@ -172,7 +172,7 @@ def _compile_name(name: Name, site: Site) -> Render:
 
     if name.fields:
         return field
-    if variable.has_defaults and slot != site.raw_slot:
+    if variable.has_defaults and slot != site.bindings.raw_slot:
         return lambda scope: scope[slot].with_defaults()
     return lambda scope: scope[slot].value
 
@@ -183,7 +183,7 @@ def _compile_fact(name: Name, site: Site) -> Render:
         raise Fault(f"{written} needs a loop's own variable before the ::.", "Use Each, or the name given with As.")
     slot = variable.slot
     if name.fact == "LogicalId":
-        if not (site.loop and site.in_body and name.head in site.loop.variables):
+        if not (site.owner.loop and site.owner.in_body and name.head in site.owner.loop.variables):
             raise Fault(
                 f"{written} exists only in the body of a looped resource, output or condition, for its own variable.",
                 f"Use {name.head}::Key.",
@@ -193,7 +193,7 @@ def _compile_fact(name: Name, site: Site) -> Render:
         raise Fault(f"{written} does not exist.", f"Use {', '.join(FACT_NAMES)}.", (str(name.fact), FACT_NAMES))
     if name.fact in ("Index", "Number") and not variable.has_position:
         raise no_position(written)
-    fact = Item.key_so_far if name.fact == "Key" and slot == site.raw_slot else _FACTS[name.fact]
+    fact = Item.key_so_far if name.fact == "Key" and slot == site.bindings.raw_slot else _FACTS[name.fact]
     return lambda scope: fact(scope[slot])
 
 

@@ -25,11 +25,11 @@ def compile_arrangement(options: LevelOptions, outer: Site, inner: Site) -> Call
         return None
     site = _before_positions(outer, inner)
     # `Key` and `Defaults` may use what is not there yet, which matters only if they are asked for.
-    attach = compile_details(options, site._replace(deferred=True), key="Chunk" not in written, defaults=True)
+    attach = compile_details(options, site.with_mode(deferred=True), key="Chunk" not in written, defaults=True)
     ordered = _compile_order(options, site) if "OrderBy" in written else None
     size = None
     if "Chunk" in written:
-        size_site = option_site(outer.moved(options.path_of("Chunk")))
+        size_site = option_site(outer, options.path_of("Chunk"))
         refuse_as_value(written["Chunk"], size_site)
         size = compile_decision(written["Chunk"], size_site, lambda value: _chunk_size(value, outer))
 
@@ -37,9 +37,10 @@ def compile_arrangement(options: LevelOptions, outer: Site, inner: Site) -> Call
         items = batch.items = [item for item in batch.items if item.value is not SKIPPED]
         if attach:
             for item in items:
-                site.budget.work(Cost.LAZY_VALUE * len(written.get("Defaults", ())))
+                site.context.budget.work(Cost.LAZY_VALUE * len(written.get("Defaults", ())))
                 attach((*scope, item))
-        items = ordered(items, scope) if ordered else items
+        if ordered:
+            items = ordered(items, scope)
         if size:
             values = [item.with_defaults() for item in items if not _is_nothing(item.value)]
             most = size(scope)
@@ -58,12 +59,11 @@ def compile_distinct(
     if "Distinct" not in options.written:
         return None
     if "Key" in options.written:
-        _refuse_constant(
-            "Key", "Distinct would keep only the first", options, inner.variables.keys() - outer.variables, inner
-        )
-    site = option_site(outer.moved(options.path_of("Distinct")))._replace(role=Role.CONDITION)
+        own = inner.variables.keys() - outer.variables
+        _refuse_constant("Key", "Distinct would keep only the first", options, own, inner)
+    site = option_site(outer, options.path_of("Distinct"), Role.CONDITION)
     is_wanted = compile_decision(options.written["Distinct"], site, site.evaluator.holds)
-    key_of = site.reading(lambda scope: scope[outer.slots], Item.final_key)
+    key_of = site.reading(lambda scope: scope[outer.bindings.slots], Item.final_key)
 
     def first_of_each_key(scopes: Iterator[Scope]) -> Iterator[Scope]:
         seen: set[str] = set()
@@ -86,21 +86,25 @@ def _refuse_constant(option: str, effect: str, options: LevelOptions, variables:
 
 
 def _before_positions(outer: Site, inner: Site) -> Site:
+    """The place that sees the level's variable, but not its position or its `Let`."""
     name = inner.levels[-1].variable
     variables = outer.variables | {name: inner.variables[name]._replace(has_position=False)}
-    return outer._replace(variables=variables, levels=inner.levels, slots=outer.slots + 1, in_loop=True)
+    site = outer.with_bindings(variables=variables, levels=inner.levels, slots=outer.bindings.slots + 1)
+    return site.with_mode(in_loop=True)
 
 
 def _compile_order(options: LevelOptions, site: Site) -> Callable[[list[Item], Scope], list[Item]]:
-    site = option_site(site.moved(options.path_of("OrderBy")))
+    site = option_site(site, options.path_of("OrderBy"))
     refuse_as_value(options.written["OrderBy"], site)
     rank = compile_decision(options.written["OrderBy"], site, lambda value: _rank(value, site))
-    _refuse_constant("OrderBy", "it would sort nothing", options, {site.levels[-1].variable, *site.pending}, site)
+    _refuse_constant(
+        "OrderBy", "it would sort nothing", options, {site.levels[-1].variable, *site.bindings.pending}, site
+    )
 
     def ordered(items: list[Item], scope: Scope) -> list[Item]:
         ranks = []
         for item in items:
-            site.budget.take_item()
+            site.context.budget.take_item()
             ranks.append(rank((*scope, item)))
         return [items[index] for index in _order(ranks)]
 
@@ -119,7 +123,7 @@ def _order(ranks: list[str]) -> list[int]:
 
 def _rank(node: Json, site: Site) -> str:
     text = site.evaluator.text(node)
-    site.budget.work(Cost.ITEM * len(text) // 2)
+    site.context.budget.work(Cost.ITEM * len(text) // 2)
     return text
 
 

@@ -14,15 +14,16 @@ from .slips import refuse_as_data, refuse_as_value
 
 def compile_details(options: LevelOptions, site: Site, *, key: bool, defaults: bool) -> Callable[[Scope], None] | None:
     """Attaches those of the two that are wanted, and written, to the item of the site's innermost level."""
-    written, (variable, slot, *_) = options.written, site.levels[-1]
-    site, evaluator = site._replace(raw_slot=slot), site.evaluator
+    written, evaluator = options.written, site.evaluator
+    variable, slot = site.levels[-1].variable, site.levels[-1].slot
+    site = site.with_bindings(raw_slot=slot)
     key_of, fields = None, {}
     if key and "Key" in written:
-        key_site = option_site(site.moved(options.path_of("Key")))
+        key_site = option_site(site, options.path_of("Key"))
         refuse_as_value(written["Key"], key_site)
         key_of = compile_option(written["Key"], key_site, lambda value: as_key(evaluator.value(value)))
     if defaults and "Defaults" in written:
-        defaults_site = site.moved(options.path_of("Defaults"))._replace(eager=False, counted=True)
+        defaults_site = site.moved(options.path_of("Defaults")).with_mode(eager=False, counted=True)
         for field, node in with_text_keys(written["Defaults"]).items():
             refuse_as_data(node, defaults_site.at(field))
             fields[field] = compile_option(node, defaults_site.at(field), standalone)

@@ -17,7 +17,6 @@ from ...core.values import (
     is_blank,
     known_text,
     ref_name,
-    whole_number,
     with_text_keys,
     without_trailing_blanks,
 )
@@ -31,19 +30,20 @@ T = TypeVar("T")
 # An item and its key, if the source gives one. A blank piece of text is (None, SKIPPED): it has a position only.
 Entry = tuple[str | None, Json]
 _WHOLE = re.compile(r"\s*-?[0-9]+\s*")
-_RUN = re.compile(r"([0-9]+)|(.)", re.DOTALL)
+_DIGITS = re.compile(r"[0-9]+")
 
 
 def compile_source(node: Json, site: Site, finish: Callable[[list[Entry]], T]) -> Callable[[Scope], T]:
     """What is looped over. `finish` takes its items, only once if they are the same for every scope."""
     refuse_as_source(node, site)
     is_written_out = isinstance(node, CONTAINERS) and not function_name(node)
-    site = option_site(site)._replace(eager=not is_written_out)
+    site = option_site(site, site.path).with_mode(eager=not is_written_out)
     return compile_option(node, site, lambda value: finish(_source_entries(value, site)))
 
 
 def _source_entries(node: Json, site: Site) -> list[Entry]:
-    if site.context.is_snippet and isinstance(text := site.evaluator.value(node), str) and _WHOLE.fullmatch(text):
+    text = site.evaluator.value(node) if site.context.fragment.is_snippet else None
+    if isinstance(text, str) and _WHOLE.fullmatch(text):
         raise AboutValue(
             "A snippet is not told a parameter's type, so one whole number could be a count or an item.",
             "For that many items, write ForEach: {Count: ...}. For one item, write ForEach: [...].",
@@ -59,10 +59,10 @@ def entries_of(node: Json, site: Site) -> list[Entry]:
     if is_number or (isinstance(value, int | float) and not isinstance(value, bool)):
         raise Fault(f"ForEach needs a list, not the number {show(value)}.", "For a number of copies, use Count.")
     if isinstance(value, str):
-        site.budget.scan(value)
+        site.context.budget.scan(value)
         value = Pieces(known_text(value).split(","))
     if isinstance(value, CONTAINERS):
-        site.budget.work(Cost.ITEM * len(value))
+        site.context.budget.work(Cost.ITEM * len(value))
     if isinstance(value, Pieces):
         refuse_cut_json(value)
         pieces = [piece.strip() for piece in without_trailing_blanks(value)]
@@ -83,10 +83,15 @@ def refuse_line_breaks(keys: Iterable[str]) -> None:
             raise Fault(f"The key {show(key)} has a line break, and would make one copy.", "Put commas between items.")
 
 
-def key_order(key: str) -> tuple[list[tuple[int, int, str]], str]:
+def key_order(key: str) -> tuple[str, str]:
     """Runs of digits sort by their value, and all else by code point."""
-    runs = ((digits.lstrip("0"), other) for digits, other in _RUN.findall(key))
-    return [(ord(other or "0"), len(digits), digits) for digits, other in runs], key
+    return _DIGITS.sub(_sortable, key), key
+
+
+def _sortable(digits: re.Match[str]) -> str:
+    """Text that sorts where a digit would, then by the number's length, then by its digits."""
+    number = digits[0].lstrip("0")
+    return f"0{len(number):09}{number}"
 
 
 def sorted_entries(mapping: dict[str, Json]) -> list[Entry]:
@@ -121,7 +126,7 @@ def _compile_listed(node: Json, site: Site) -> Callable[[Batch, Scope], None]:
 
     def fill(batch: Batch, scope: Scope) -> None:
         entries = source(scope)
-        site.budget.visit(len(entries))
+        site.context.budget.visit(len(entries))
         batch.items = [Item(value, key, index, batch) for index, (key, value) in enumerate(entries)]
 
     return fill
@@ -129,15 +134,15 @@ def _compile_listed(node: Json, site: Site) -> Callable[[Batch, Scope], None]:
 
 def _compile_counted(options: LevelOptions, site: Site) -> Callable[[Batch, Scope], None]:
     refuse_as_value(options.written["Count"], site)
-    count = compile_decision(options.written["Count"], option_site(site), lambda value: _count(value, site))
+    count = compile_decision(options.written["Count"], option_site(site, site.path), lambda value: _count(value, site))
     first, whole = constant(1), site.evaluator.whole
     if "Start" in options.written:
-        start_site = option_site(site.moved(options.path_of("Start")))
+        start_site = option_site(site, options.path_of("Start"))
         first = compile_option(options.written["Start"], start_site, lambda value: whole(value, "Start"))
 
     def fill(batch: Batch, scope: Scope) -> None:
         total, start = count(scope), first(scope)
-        site.budget.visit(total)
+        site.context.budget.visit(total)
         batch.start = start
         batch.items = [Item(number, str(number), number - start, batch) for number in range(start, start + total)]
 
@@ -154,12 +159,11 @@ def _without_lone_blank(entries: list[Entry]) -> list[Entry]:
 def _count(node: Json, site: Site) -> int:
     value = site.evaluator.value(node)
     if isinstance(value, CONTAINERS) or (isinstance(value, str) and "," in value):
-        written = shorten(name) if (name := ref_name(node)) else ""
         raise Fault(
-            f"Count needs a number, and {written or 'this'} is {show(value)}.",
+            f"Count needs a number, and {shorten(ref_name(node) or 'this')} is {show(value)}.",
             "Use ForEach, which names each copy after its item.",
         )
-    count = whole_number(known_text(value) if isinstance(value, str) else None if value is OMITTED else value, "Count")
+    count = site.evaluator.whole(None if value is OMITTED else value, "Count")
     if count < 0:
         raise Fault(f"Count must be 0 or more, not {show(value)}.", "For no copies, give it 0.")
     return count

@@ -8,13 +8,15 @@ from ...core.diagnostics import Fault, nearest, shorten, show, show_all
 from ...core.limits import Cost
 from ...core.templates import walk
 from ...core.values import NO_VALUE, Json, is_record, with_text_keys
-from ..context import Level, Site
+from ..context import Site
+from ..named_loops import Level, Source
 from ..scope import SKIPPED, Batch, Item, Offer, Scope
 from ..syntax.expressions import heads
 from ..syntax.loops import DEFAULT_VARIABLE, expressions_in
 from .options import compile_option, option_site
 
 _MOST_FAULTS = 10  # For one level. Finding a near key is slow.
+_GIVE_KEYS = ("In", "Count", "Start", "Chunk", "Key")
 _NUMBER = re.compile(r"0|-?[1-9][0-9]{0,29}")
 
 
@@ -32,7 +34,7 @@ class Keep:
             example = "{key: " * len(levels) + "Name" + "}" * len(levels)
             raise site.report(Fault("Keep needs one key for each level, then the name.", f"Here, write {example}."))
         else:
-            self._name = compile_option(node, option_site(site), site.evaluator.text)
+            self._name = compile_option(node, option_site(site, site.path), site.evaluator.text)
 
     def name_of(self, scope: Scope) -> str | None:
         if self._name:
@@ -41,57 +43,60 @@ class Keep:
         return kept.name_of(scope) if kept else None
 
     def check(self, offers: list[Offer]) -> None:
-        failure, fixed = None, [_is_fixed(self._levels[: end + 1], self._site) for end in range(len(self._levels))]
+        """Reports the keys that match no item and look like slips."""
+        failure = None
+        is_fixed = [_is_fixed(self._levels[: depth + 1]) for depth in range(len(self._levels))]
         for outer, batch in offers:
-            keep: Keep | None = self
-            for item in outer:
-                keep = keep._under.get(item.final_key()) if keep else None
-            for kept, fault in (
-                islice(keep._faults(batch, fixed[len(outer)]), _MOST_FAULTS) if keep and keep._under else ()
-            ):
+            keep = self._under_items(outer)
+            if keep is None or not keep._under:
+                continue
+            for kept, fault in islice(keep._faults(batch, is_fixed[len(outer)]), _MOST_FAULTS):
                 failure = kept._site.report(fault)
         if failure:
             raise failure
 
+    def _under_items(self, items: tuple[Item, ...]) -> "Keep | None":
+        if not items:
+            return self
+        kept = self._under.get(items[0].final_key())
+        return kept._under_items(items[1:]) if kept else None
+
     def _faults(self, batch: Batch, is_fixed: bool) -> Iterator[tuple["Keep", Fault]]:
         source = self._levels[0].source
-        start = None if "Key" in source.options else 1 if "Chunk" in source.options else batch.start
+        start = _first_number(source, batch)
         keys = {item.final_key(): None for item in batch.items if item.value is not SKIPPED}
         # A key is easily confused with the item that `Key` computed it from, and with the name of its copy.
         alike = {_loosely(str(self._site.path[1]) + key): key for key in keys}
         alike |= {_loosely(str(item.value)): item.final_key() for item in batch.items if _is_scalar(item)}
         alike |= {_loosely(key): key for key in keys}
         unnamed = [key for key in keys if key not in self._under] if is_fixed and start is None else []
-        for key, kept in self._under.items():
-            cause = f"The Keep key {shorten(key)} matches no item"
-            if key in keys:
-                continue
-            if _loosely(key) in alike:
-                yield (
-                    kept,
-                    Fault(f"{cause}, but is nearly {show(alike[_loosely(key)])}.", "Spell it as the item's key is."),
-                )
-            elif kept._written in keys:
-                yield kept, Fault(f"{cause}, and its name does.", "Swap them: the key comes first.")
-            elif source.literal:
-                yield kept, Fault(f"{cause}.", f"The keys are: {show_all(keys)}.", (key, keys))
-            elif start is not None and (not _NUMBER.fullmatch(key) or int(key) < start):
-                yield (
-                    kept,
-                    Fault(
-                        f"{cause}.",
-                        f"Under {'Count' if source.counts else 'Chunk'}, the keys are the numbers from {show(start)}.",
-                    ),
-                )
-            elif near := self._nearest(key, unnamed):
-                yield (
-                    kept,
-                    Fault(f"{cause}, but is nearly {show(near)}.", "Spell it as the item's key is, or remove it."),
-                )
 
-    def _nearest(self, key: str, keys: list[str]) -> str | None:
-        self._site.budget.work(Cost.ITEM * min(len(key), 255) * min(len(keys), 1000))
-        return nearest(key, keys)
+        def slip_in(key: str, name: str | None) -> Fault | None:
+            cause = f"The Keep key {shorten(key)} matches no item"
+            if _loosely(key) in alike:
+                return Fault(f"{cause}, but is nearly {show(alike[_loosely(key)])}.", "Spell it as the item's key is.")
+            if name in keys:
+                return Fault(f"{cause}, and its name does.", "Swap them: the key comes first.")
+            if source.literal:
+                return Fault(f"{cause}.", f"The keys are: {show_all(keys)}.", (key, keys))
+            if start is not None and (not _NUMBER.fullmatch(key) or int(key) < start):
+                option = "Count" if source.counts else "Chunk"
+                return Fault(f"{cause}.", f"Under {option}, the keys are the numbers from {show(start)}.")
+            self._site.context.budget.work(Cost.ITEM * min(len(key), 255) * min(len(unnamed), 1000))
+            if near := nearest(key, unnamed):
+                return Fault(f"{cause}, but is nearly {show(near)}.", "Spell it as the item's key is, or remove it.")
+            return None
+
+        for key, kept in self._under.items():
+            if key not in keys and (fault := slip_in(key, kept._written)):
+                yield kept, fault
+
+
+def _first_number(source: Source, batch: Batch) -> int | None:
+    """The first key, if the level's keys are numbers in a row."""
+    if "Key" in source.options:
+        return None
+    return 1 if "Chunk" in source.options else batch.start
 
 
 def written_names(node: Json) -> frozenset[str]:
@@ -108,15 +113,18 @@ def _is_scalar(item: Item) -> bool:
     return isinstance(item.value, str | int) and bool(_loosely(str(item.value)))
 
 
-def _is_fixed(levels: tuple[Level, ...], site: Site) -> bool:
+def _is_fixed(levels: tuple[Level, ...]) -> bool:
     """Whether the last level's keys are the same for all parameter values: what gives them leads to no parameter."""
-    meanings: dict[str, list[Json]] = {NO_VALUE: []}
-    for written in (level.source.options for level in levels):
-        variable = written.get("As", DEFAULT_VARIABLE)
+    meanings: dict[str, list[Json]] = {NO_VALUE: []}  # What each name is computed from.
+    for level in levels:
+        written = level.source.options
         meanings |= {name: [node] for name, node in written.get("Let", {}).items()}
-        meanings[variable] = [written.get(option) for option in ("In", "Count", "Start", "Chunk", "Key", "Defaults")]
-    pending = meanings[variable][: None if "Key" in written else -1]
-    seen = {variable}
+        meanings[written.get("As", DEFAULT_VARIABLE)] = [written.get(option) for option in (*_GIVE_KEYS, "Defaults")]
+    last = levels[-1].source.options
+    pending = [last.get(option) for option in _GIVE_KEYS]
+    if "Key" in last:  # Only through it can `Defaults` reach a key.
+        pending.append(last.get("Defaults"))
+    seen = {last.get("As", DEFAULT_VARIABLE)}
     while pending:
         for name in {name for text in expressions_in(pending.pop()) for name in heads(text)} - seen:
             if name not in meanings:

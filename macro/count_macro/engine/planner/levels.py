@@ -1,24 +1,25 @@
 """Gives a loop's variables their slots, and runs through its levels. Named and inner loops share this."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from functools import cache, cached_property, partial
 from typing import Any, NamedTuple
 
-from ...core.diagnostics import Fault, Unknown, shorten
+from ...core.diagnostics import Fault, Path, Unknown, shorten, show
 from ...core.lazy import Lazy
 from ...core.limits import Cost
 from ...core.templates import walk
 from ...core.values import Json, Pieces, function_name, ref_name, standalone
-from ..context import Level, Looped, Role, Site, Source, Variable
-from ..scope import SKIPPED, Offer, Scope
+from ..context import Place, Role, Site
+from ..named_loops import Level, NamedLoop, Shape, Source, Variable
+from ..scope import SKIPPED, Offer, Render, Scope
 from ..syntax.expressions import heads
 from ..syntax.loops import CYCLE, DEFAULT_VARIABLE, LevelOptions, expressions_in, uses_variable
 from ..syntax.selectors import parse_reference
 from .arranging import compile_arrangement, compile_distinct
 from .details import compile_details
-from .items import compile_batch
+from .items import compile_batch, refuse_line_breaks
 from .options import compile_decision, compile_option, option_site
 from .slips import refuse_as_data, refuse_as_test
 
@@ -30,33 +31,47 @@ Step = Callable[[Scope, list[Offer] | None], Iterator[Scope]]
 
 
 class _Stage(NamedTuple):
+    """One written level: its options, the places without and with its variables, and the loop that it is `Like`."""
+
     options: LevelOptions
     outer: Site
     inner: Site
-    like: Looped | None
+    like: NamedLoop | None
 
 
-class Loop:
-    """`node` is all that may use the variables. `site` becomes the place of its body, with its variables in scope."""
+class Loop(Shape):
+    """The levels of a named or inner loop, ready to run.
+
+    `node` is all that may use the variables. `site` becomes the place of the body, with the variables in scope.
+    """
 
     def __init__(self, node: Json, levels: list[LevelOptions], site: Site) -> None:
-        self._outer = site
+        self.site = site
         self._steps: list[Step] = []
         self._stages: list[_Stage] = []
         for options in levels:
-            self._stages.append(_declare(options, site, node))
-            site = self._stages[-1].inner
-        self.site = site
-        self.models = [stage.like for stage in self._stages if stage.like]
-        self.levels = site.levels[len(self._outer.levels) :]
-        self.variables = {name: found for name, found in site.variables.items() if found.slot >= self._outer.slots}
-        self.lets = [variable.slot for variable in self.variables.values() if variable.is_let]
+            self._stages.append(_declare(options, self.site, node))
+            self.site = self._stages[-1].inner
+        variables = {name: found for name, found in self.site.variables.items() if found.slot >= site.bindings.slots}
+        models = [stage.like for stage in self._stages if stage.like]
+        super().__init__(self.site.levels[len(site.levels) :], variables, models)
 
     def compile(self) -> list[Step]:
         """Compiles the options. That is apart from the variables, as options may refer to loops that refer back."""
         if not self._steps:
             self._steps = [_compile_step(stage) for stage in self._stages]
         return self._steps
+
+    def with_lets(self, render: Render) -> Render:
+        """A `Let` is computed on demand. This computes them all first, to find faults in those that nothing uses."""
+        slots = [variable.slot for variable in self.variables.values() if variable.is_let]
+
+        def render_after_lets(scope: Scope) -> Json:
+            for slot in slots:
+                scope[slot].get()
+            return render(scope)
+
+        return render_after_lets if slots else render
 
     @cached_property
     def _fewest_visits(self) -> int:
@@ -79,62 +94,70 @@ class Loop:
         def descend(scopes: Iterator[Scope], step: Step) -> Iterator[Scope]:
             return (inner for outer in scopes for inner in step(outer, offers))
 
-        if len(self._stages) > 1 and self._fewest_visits > self.site.budget.limits.items:
-            self.site.budget.visit(self._fewest_visits)
+        if len(self._stages) > 1 and self._fewest_visits > self.site.context.budget.limits.items:
+            self.site.context.budget.visit(self._fewest_visits)
         first, *others = self.compile()
         scopes = first(scope, offers)
         for step in others:
             scopes = descend(scopes, step)
         return scopes
 
-
-def compute_lets(slots: list[int], scope: Scope) -> None:
-    """A `Let` is computed on demand; this finds the faults in those that the body does not use."""
-    for slot in slots:
-        scope[slot].get()
+    def keyed_scopes(self, site: Site, offers: list[Offer]) -> Iterator[tuple[tuple[str, ...], Scope]]:
+        """For a named loop, the keys and the scope of each copy. A fault in the keys is reported at `site`."""
+        slots = [level.slot for level in self.levels]
+        seen: set[tuple[str, ...]] = set()
+        for scope in self.scopes((None,), offers):
+            try:
+                keys = tuple([scope[slot].final_key() for slot in slots])
+                refuse_line_breaks(keys)
+                if keys in seen:
+                    raise Fault(f"Two items have the key {', '.join(map(show, keys[:5]))}.", "Remove one, or set Key.")
+            except Fault as fault:
+                raise site.report(fault, scope) from None
+            seen.add(keys)
+            yield keys, scope
 
 
 def _declare(options: LevelOptions, outer: Site, node: Json) -> _Stage:
-    written, first = options.written, outer.slots
-    name_site, like = outer.moved(options.path_of("As" if "As" in written else options.kind)), None
-    if options.kind == "Like":
-        like = outer.moved(options.path_of("Like")).reading(lambda _: written, lambda _: _like(written, outer))(())
-        shift = first - 1
+    """Gives a level's variables the next slots."""
+    written, first = options.written, outer.bindings.slots
+    like = _model(options, outer) if options.kind == "Like" else None
+    if like:
         renamed = {like.levels[0].variable: written["As"]} if "As" in written else {}
-        names = [(renamed.get(name, name), found, name_site) for name, found in like.variables.items()]
-        is_idle = cache(partial(_is_unused, {name for name, _, _ in names}, node))
+        own = [(renamed.get(name, name), variable) for name, variable in like.variables.items()]
+        is_idle = cache(partial(_is_unused, dict(own), node))
         levels = [
-            Level(renamed.get(name, name), slot + shift, source, is_idle, True)
-            for name, slot, source, *_ in like.levels
+            Level(renamed.get(level.variable, level.variable), level.slot + first - 1, level.source, is_idle, True)
+            for level in like.levels
         ]
     else:
-        own = written.get("As", DEFAULT_VARIABLE)
-        levels = [Level(own, first, _source(options, outer), cache(partial(_is_unused, {own}, node)))]
-        names = [(levels[0].variable, Variable(0, False, "Defaults" in written), name_site)]
-    names += [
-        (name, Variable(0, True, False), outer.moved(options.path_of("Let")).at(name))
-        for name in written.get("Let", ())
-    ]
+        name = written.get("As", DEFAULT_VARIABLE)
+        own = [(name, Variable(first, has_defaults="Defaults" in written))]
+        levels = [Level(name, first, _source(options), cache(partial(_is_unused, {name}, node)))]
     variables = dict(outer.variables)
-    for slot, (name, variable, site) in enumerate(names, first):
-        if fault := _name_fault(name, variable.is_let, variables, outer):
-            raise site.report(fault)
+    own_path = options.path_of("As" if "As" in written else options.kind)
+    declared = [(name, variable, own_path) for name, variable in own]
+    declared += [(name, Variable(0, is_let=True), (*options.path_of("Let"), name)) for name in written.get("Let", ())]
+    for slot, (name, variable, path) in enumerate(declared, first):
+        if fault := name_fault(name, variable.is_let, variables, outer):
+            raise outer.moved(path).report(fault)
         variables[name] = variable._replace(slot=slot)
-    inner = outer._replace(variables=variables, levels=(*outer.levels, *levels), slots=first + len(names), in_loop=True)
-    return _Stage(options, outer._replace(pending=frozenset(written.get("Let", ()))), inner, like)
+    inner = outer.with_bindings(variables=variables, levels=(*outer.levels, *levels), slots=first + len(declared))
+    pending = frozenset(written.get("Let", ()))
+    return _Stage(options, outer.with_bindings(pending=pending), inner.with_mode(in_loop=True), like)
 
 
-def _is_unused(variables: set[str], node: Json) -> bool:
+def _is_unused(variables: Collection[str], node: Json) -> bool:
     """A selector also stands bare, as in `DependsOn`."""
     references = (parse_reference(text) for _, text in walk(node) if isinstance(text, str))
     selected = (name for reference in references for selector in reference.selectors for name in heads(selector.text))
-    return not uses_variable(node, variables) and variables.isdisjoint(selected)
+    return not uses_variable(node, variables) and not any(name in variables for name in selected)
 
 
-def _source(options: LevelOptions, outer: Site) -> Source:
+def _source(options: LevelOptions) -> Source:
     written, node = options.written, options.written[options.kind]
     deciding = {options.kind: node, "Start": written.get("Start", 1), "Key": written.get("Key")}
-    if "Chunk" in written or ("OrderBy" in written and "Key" in written and _uses_position(written, outer)):
+    if "Chunk" in written or ("OrderBy" in written and "Key" in written and _uses_position(written)):
         deciding |= {"Chunk": written.get("Chunk"), "OrderBy": written.get("OrderBy")}
     literal = options.kind == "In" and not any(map(_is_computed, (node, written.get("Chunk"))))
     return Source(written, deciding, counts=options.kind == "Count", literal=literal)
@@ -144,24 +167,27 @@ def _is_computed(node: Json) -> bool:
     return bool(function_name(node)) or (isinstance(node, str) and "${" in node)
 
 
-def _uses_position(written: dict[str, Json], site: Site) -> bool:
+def _uses_position(written: dict[str, Json]) -> bool:
     """Whether the key may depend on the order, so that the same key means another item in another order."""
     texts = expressions_in([written.get(option) for option in ("Key", "Let", "Defaults")])
     return any(fact in text for text in texts for fact in ("::Index", "::Number", CYCLE))
 
 
-def _like(written: dict[str, Json], site: Site) -> Looped:
-    name, loops = written["Like"], site.context.resources.loops
-    if name not in loops or loops[name].is_sample:
-        raise Fault(
-            f"Like needs a resource with Count or ForEach; {shorten(name)} is none.", "Name one.", (name, loops)
-        )
-    if len(loops[name].levels) > 1 and "As" in written:
-        raise Fault(f"As cannot rename the several variables of {shorten(name)}.", "Remove it.")
+def _model(options: LevelOptions, outer: Site) -> NamedLoop:
+    """The loop that `Like` names."""
+    name, loops = options.written["Like"], outer.context.resources.loops
+    try:
+        if name not in loops or loops[name].is_sample:
+            cause = f"Like needs a resource with Count or ForEach; {shorten(name)} is none."
+            raise Fault(cause, "Name one.", (name, loops))
+        if len(loops[name].levels) > 1 and "As" in options.written:
+            raise Fault(f"As cannot rename the several variables of {shorten(name)}.", "Remove it.")
+    except Fault as fault:
+        raise outer.moved(options.path_of("Like")).report(fault) from None
     return loops[name]
 
 
-def _name_fault(name: Any, is_let: bool, variables: dict[str, Variable], site: Site) -> Fault | None:
+def name_fault(name: Any, is_let: bool, variables: dict[str, Variable], site: Site) -> Fault | None:
     if not (isinstance(name, str) and _VARIABLE.fullmatch(name)) or name in ("AWS", "Fn"):
         return Fault(f"{shorten(str(name))} cannot name a variable.", "Use a letter, then letters, digits and _.")
     if name in variables or site.defines(name):
@@ -176,31 +202,21 @@ def _compile_step(stage: _Stage) -> Step:
     extend = _compile_like(like, options, outer) if like else _compile_items(options, outer, inner)
     if options.written.keys().isdisjoint(("Let", "Where", "Key", "Defaults", "Distinct")):
         return extend
-    evaluator, trail = outer.evaluator, outer.context.trail
-    let_site = option_site(inner.moved(options.path_of("Let")))
-    for name, node in options.written.get("Let", {}).items():
-        refuse_as_data(node, let_site.at(name))
-    lets = [
-        (name, compile_option(node, let_site.at(name, role=_role_of(node)), lambda value: _settled(value, outer)))
-        for name, node in options.written.get("Let", {}).items()
-    ]
+    written, budget, trail = options.written, outer.context.budget, outer.context.trail
+    let_path = options.path_of("Let")
+    lets = [(name, compile_let(node, inner, (*let_path, name))) for name, node in written.get("Let", {}).items()]
     # With `Chunk`, the items got their `Defaults` before they became lists.
-    attach = None if like else compile_details(options, inner, key=True, defaults="Chunk" not in options.written)
+    attach = None if like else compile_details(options, inner, key=True, defaults="Chunk" not in written)
     distinct = compile_distinct(options, outer, inner)
-    where = None
-    if "Where" in options.written:
-        where_site = option_site(inner.moved(options.path_of("Where")))._replace(role=Role.CONDITION)
-        where = compile_decision(options.written["Where"], where_site, lambda value: evaluator.holds(standalone(value)))
-        refuse_as_test(options.written["Where"], where_site)
-
-    lazy_values = len(lets) + len(options.written.get("Defaults", ()))
+    where = _compile_where(options, inner) if "Where" in written else None
+    lazy_values = len(lets) + len(written.get("Defaults", ()))
 
     def complete(scope: Scope) -> Scope:
         def cell(name: str, compute: Callable[[Scope], Json]) -> Lazy[Json]:
             return Lazy(name, lambda: compute(whole), trail)
 
-        outer.budget.take_item()
-        outer.budget.work(Cost.LAZY_VALUE * lazy_values)
+        budget.take_item()
+        budget.work(Cost.LAZY_VALUE * lazy_values)
         whole: Scope = (*scope, *(cell(name, compute) for name, compute in lets))
         if attach:
             attach(whole)
@@ -214,8 +230,19 @@ def _compile_step(stage: _Stage) -> Step:
     return step
 
 
-def _role_of(node: Json) -> Role:
-    return Role.CONDITION if isinstance(node, dict) and list(node) == ["Condition"] else Role.VALUE
+def _compile_where(options: LevelOptions, inner: Site) -> Callable[[Scope], bool]:
+    node, site = options.written["Where"], option_site(inner, options.path_of("Where"), Role.CONDITION)
+    where = compile_decision(node, site, lambda value: site.evaluator.holds(standalone(value)))
+    refuse_as_test(node, site)
+    return where
+
+
+def compile_let(node: Json, site: Site, path: Path) -> Render:
+    """A value of `Let`: computed as far as it is known early, and otherwise left as an intrinsic."""
+    is_condition = isinstance(node, dict) and list(node) == ["Condition"]
+    site = option_site(site, path, Role.CONDITION if is_condition else Role.VALUE)._replace(place=Place.WHOLE)
+    refuse_as_data(node, site)
+    return compile_option(node, site, lambda value: _settled(value, site))
 
 
 def _settled(value: Json, site: Site) -> Json:
@@ -223,8 +250,9 @@ def _settled(value: Json, site: Site) -> Json:
     with suppress(Unknown):
         value = evaluator.value(value)
     settled = evaluator.settle(value)
-    settled = Pieces(settled, value.delimiter) if isinstance(value, Pieces) else settled
-    site.budget.spend_on(settled)
+    if isinstance(value, Pieces):
+        settled = Pieces(settled, value.delimiter)
+    site.context.budget.spend_on(settled)
     return settled
 
 
@@ -242,10 +270,10 @@ def _compile_items(options: LevelOptions, outer: Site, inner: Site) -> Step:
     return extend
 
 
-def _compile_like(like: Looped, options: LevelOptions, outer: Site) -> Step:
+def _compile_like(like: NamedLoop, options: LevelOptions, outer: Site) -> Step:
     def planned(_: Json) -> Json:
         plan = like.plan.get()
-        outer.budget.visit(len(plan.copies))
+        outer.context.budget.visit(len(plan.copies))
         return plan
 
     plan_of = outer.moved(options.path_of("Like")).reading(lambda _: None, planned)
@@ -253,7 +281,7 @@ def _compile_like(like: Looped, options: LevelOptions, outer: Site) -> Step:
     def extend(scope: Scope, offers: list[Offer] | None) -> Iterator[Scope]:
         plan = plan_of(scope)
         if offers is not None:
-            outer.budget.work(Cost.ITEM * len(plan.offers))
+            outer.context.budget.work(Cost.ITEM * len(plan.offers))
             items = tuple(scope[level.slot] for level in outer.levels)
             offers += [Offer(items + offer.outer, offer.batch) for offer in plan.offers]
         return (scope + copy.slots for copy in plan.copies)

@@ -1,18 +1,24 @@
-"""An option is a small template. This compiles one into a function that gives its value now."""
+"""An option is a small template. This compiles one into a function that gives its value now.
+
+It is the only place where the planner calls the compiler.
+"""
 
 from collections.abc import Callable
 from typing import TypeVar
 
+from ...core.diagnostics import Path
 from ...core.values import Json
 from .. import charges
-from ..context import Place, Site
+from ..context import Place, Role, Site
 from ..scope import Scope, constant
 
 T = TypeVar("T")
 
 
-def option_site(site: Site) -> Site:
-    return site._replace(in_loop=True, eager=True, counted=True, place=Place.CONSUMED)
+def option_site(site: Site, path: Path, role: Role = Role.VALUE) -> Site:
+    """The place of the option at `path`, with the variables of `site`."""
+    mode = site.mode._replace(in_loop=True, eager=True, counted=True)
+    return site.moved(path)._replace(role=role, place=Place.CONSUMED, mode=mode)
 
 
 def compile_option(node: Json, site: Site, read: Callable[[Json], T]) -> Callable[[Scope], T]:
@@ -26,7 +32,7 @@ def compile_decision(node: Json, site: Site, read: Callable[[Json], T]) -> Calla
 
 
 def _compile(node: Json, site: Site, read: Callable[[Json], T]) -> Callable[[Scope], T]:
-    if render := site._replace(is_charged=False).compile(node):
+    if render := site.context.compiler(node, site.with_mode(is_charged=False)):
         return site.reading(charges.computation(render, node, site), read)
     compute = site.reading(constant(node), read)
     known: list[tuple[T, tuple[str, ...]]] = []

@@ -60,7 +60,7 @@ def refuse_as_test(node: Json, site: Site) -> None:
 
 def refuse_compared_names(function: str, operands: list[Json], site: Site) -> None:
     """A comparison with a name that has lost its `!Ref` is false for every item, and could drop them all."""
-    is_decided = site.eager or function == "Fn::Contains"
+    is_decided = site.mode.eager or function == "Fn::Contains"
     is_ours = uses_variable(operands, site.variables) or (is_decided and _is_written(operands))
     listed = [item for node in operands if is_ours and isinstance(node, list) for item in node]
     for word in (text for node in (*operands, *listed) for text in _given_texts(node)):
@@ -68,7 +68,7 @@ def refuse_compared_names(function: str, operands: list[Json], site: Site) -> No
             name = shorten(word)
             fix = f"Write !Ref {name}. For the word, write !Ref {DEFAULT_VARIABLE} == '{name}'."
             raise Fault(f"{function} compares the word {name} itself.", fix)
-        if site.eager and (fault := _quoted_tag(word) or _unknown_placeholder(word, site)):
+        if site.mode.eager and (fault := _quoted_tag(word) or _unknown_placeholder(word, site)):
             raise fault
 
 
@@ -120,7 +120,7 @@ def _needs_ref(name: str) -> Fault:
 
 def _names_variable(text: str, site: Site) -> bool:
     """`Each` counts even where `As` has given the variable another name."""
-    if site.names_variable(text) or (site.in_loop and re.match(rf"{DEFAULT_VARIABLE}(?:$|\.|::)", text)):
+    if site.names_variable(text) or (site.mode.in_loop and re.match(rf"{DEFAULT_VARIABLE}(?:$|\.|::)", text)):
         return True
     return any(name in site.variables for name in _names_in_expression(text, site))
 
@@ -135,7 +135,7 @@ def _names_in_expression(text: str, site: Site) -> list[str]:
 
 
 def _unknown_placeholder(text: str, site: Site) -> Fault | None:
-    known = [*site.variables, *site.foreign, *site.pending]
+    known = [*site.variables, *site.bindings.foreign, *site.bindings.pending]
     for placeholder in placeholders(tokenize(text)):
         expression = parse_or_none(placeholder.text)
         if expression is None or expression.calls:  # The compiler refuses a filter on an unknown name.

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from ...core.diagnostics import Fault, Path, Report, Reported, shorten
 from ...core.placeholders import placeholders, tokenize
-from ...core.templates import section, walk
+from ...core.templates import children_of, section, walk
 from ...core.values import Json, is_record
 from .expressions import heads
 
@@ -82,23 +82,25 @@ def expressions_in(tree: Json) -> Iterator[str]:
     for _, node in walk(tree):
         if isinstance(node, str):
             yield from (placeholder.text for placeholder in placeholders(tokenize(node)))
-        for key, value in node.items() if isinstance(node, dict) else ():
+        for key, value in children_of(node):
             name = value[0] if isinstance(value, list) and value else value
             if key in ("Ref", "Fn::GetAtt", "Condition", "Fn::If") and isinstance(name, str):
                 yield name
-            if isinstance(key, str):
-                yield from [key] if key.endswith(CYCLE) else expressions_in(key)
+            if isinstance(key, str) and key.endswith(CYCLE):
+                yield key
+            elif isinstance(key, str):
+                yield from expressions_in(key)
 
 
 def written_loops(template: Json, macro_name: str) -> Iterator[tuple[Path, Json]]:
     """The path and value of each key that makes a loop in the sections that are expanded, nested levels apart."""
     for name in LOOPED_SECTIONS:
         for key, entry in section(template, name).items():
-            own = [(keyword,)] if (keyword := sample_keyword(macro_name, name, entry)) else []
+            if keyword := sample_keyword(macro_name, name, entry):
+                yield (name, key, keyword), entry[keyword]
             if macro_name in (COUNT, EXPLODE):
-                yield from (((name, key, *steps), entry[steps[0]]) for steps in own)
                 continue
-            for steps in own + loop_keywords(name, entry):
+            for steps in loop_keywords(name, entry):
                 yield (name, key, *steps), loop_value(entry, steps)
             for path, node in inner_loops(entry, (name, key)):
                 if len(path) > 3 and path[2:-1] != ("Properties",):

@@ -78,8 +78,9 @@ def surroundings(delimiter: str, items: list[Json], name: str, around: tuple[str
     found, before = {}, around[0]
     for index, text in enumerate(texts):
         if any(isinstance(node, str) and name in node for _, node in walk(items[index])):
-            later = texts[index + 1 : index + 4]
-            found[index] = (before, "".join(delimiter + each[:2] for each in later) + around[1] * (len(later) < 3))
+            later = texts[index + 1 : index + 4]  # Enough to tell whether the word ends.
+            after = "".join(delimiter + each[:2] for each in later)
+            found[index] = (before, after + around[1] if len(later) < 3 else after)
         before = (before + text + delimiter)[-_REACH:]
     return found
 

@@ -34,7 +34,7 @@ class Form(Enum):
 
 
 class Selector(NamedTuple):
-    """`exact` text is a key and nothing else: it was quoted or computed."""
+    """What stands in one pair of brackets. `exact` text is a key and nothing else: it was quoted or computed."""
 
     text: str
     exact: bool
@@ -45,7 +45,7 @@ class Selector(NamedTuple):
 
 
 class Reference(NamedTuple):
-    """`rest` is what follows the selectors. It is empty or starts with a dot, unless the reference is malformed."""
+    """A name, its selectors, and the `rest`, which is empty or starts with a dot unless the reference is malformed."""
 
     name: str
     selectors: tuple[Selector, ...]
@@ -76,7 +76,7 @@ def fill(skeleton: str, values: Iterator[str]) -> str:
 
 
 def parse_reference(text: str) -> Reference:
-    position = len(_HEAD.findall(text)[0]) if "(" in text or "[" in text else len(text.partition(".")[0])
+    position = len(_HEAD.findall(text)[0])
     name, selectors = text[:position], []
     while (bracket := text[position : position + 1]) in _BRACKETS:
         # A lone apostrophe, as in Team(O'Brien), quotes nothing.
@@ -93,7 +93,10 @@ def parse_reference(text: str) -> Reference:
 def _closing(text: str, start: int, brackets: str) -> int | None:
     depth = 0
     for match in re.compile(brackets).finditer(text, start):
-        depth += (match[0] in "([") - (match[0] in ")]")
+        if match[0] in "([":
+            depth += 1
+        elif match[0] in ")]":
+            depth -= 1
         if not depth:
             return match.end()
     return None
