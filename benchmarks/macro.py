@@ -18,6 +18,12 @@ from .process import call_alone
 from .timing import Figure, check, peak_bytes, ratio
 from .workloads import Json
 
+# What is timed, its copies and plain resources, and the most that it may take as a multiple of the floor.
+ROUNDS = [
+    ("100 copies", 100, 0, 2.1),
+    ("499 copies", 499, 0, 1.6),
+    ("450 plain resources and a loop of 10", 10, 450, 1.8),
+]
 _RAISED = count_macro.Limits(resources=10**6, template_bytes=10**9, items=10**7)
 _GROWTH = workloads.GROWTH | ordinary.GROWTH
 
@@ -80,11 +86,14 @@ def slowest_ordinary() -> Figure:
     return Figure(f"the slowest of {len(calls)} large templates", calls[slowest].seconds, "s", 16, slowest)
 
 
-def figures() -> Iterator[Figure]:
+def silence_the_log() -> None:
     cast("StreamHandler[TextIO]", logger.registered_handler).setStream(sys.stdout)  # Which the runner throws away.
-    yield lambda_round("100 copies", 100, 0, 2.1)
-    yield lambda_round("499 copies", 499, 0, 1.6)
-    yield lambda_round("450 plain resources and a loop of 10", 10, 450, 1.8)
+
+
+def figures() -> Iterator[Figure]:
+    silence_the_log()
+    for work, copies, plain, target in ROUNDS:
+        yield lambda_round(work, copies, plain, target)
     for kind in _GROWTH:
         yield from growth(kind)
     for work, template in workloads.LARGEST.items():

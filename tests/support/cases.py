@@ -10,7 +10,7 @@ A case is one YAML document:
     params      for a snippet: the Parameters of its Fn::Transform
     expect      the sections that change, exactly and in order (null: removed); the rest must come back equal
     refuses     sets of other parameter values that the macro's rule must refuse; accepts: those that it must not
-    error       instead of expect: texts that the error message must hold
+    error       instead of expect: "place: a few words" that one error at that place must hold, or words alone
     once        texts that the error message must hold exactly once
     never       texts that neither the message nor the log may hold
 """
@@ -18,6 +18,7 @@ A case is one YAML document:
 import io
 import json
 import logging
+import re
 from types import SimpleNamespace
 
 import yaml
@@ -138,6 +139,13 @@ def pin_faults(case, result):
     return found + [f"accepts {other}" for other in case.get("refuses", []) if not is_refused(other)]
 
 
+def says(message, wanted):
+    """Whether the message holds the text. A place and its words may be apart, but must be in one error."""
+    place, _, words = wanted.partition(": ")
+    errors = re.split(r" \| (?=\S+(?: \(.*?\))?: )", message)
+    return wanted in message or any(words in error.partition(f"{place}: ")[2] for error in errors if words)
+
+
 def faults(case):
     """How the handler's reply departs from the case; empty if it does not."""
     event = build_event(case)
@@ -149,7 +157,7 @@ def faults(case):
     if (reply["status"], outcome) != (wanted, wanted):
         return [f"{outcome}, expected {wanted}: {message or json.dumps(reply['fragment'])}"]
     if "error" in case:
-        found += [f"lacks {text!r}: {message}" for text in case["error"] if text not in message]
+        found += [f"lacks {text!r}: {message}" for text in case["error"] if not says(message, text)]
         return found + [f"not once {text!r}: {message}" for text in case.get("once", []) if message.count(text) != 1]
     sections = {**event["fragment"], **case["expect"]}
     expected = {name: section for name, section in sections.items() if section is not None}

@@ -25,7 +25,6 @@ from .values import (
     is_record,
     known_text,
     ref_name,
-    scalar_text,
     standalone,
     whole_number,
     with_text_keys,
@@ -382,4 +381,10 @@ def as_key(value: Json) -> str:
     """A known value as the key of an item."""
     if isinstance(value, float):
         raise Fault(f"The key {show(value)} is a fraction, and YAML reads 1.10 as 1.1.", "Put it in quotes.")
-    return known_text(scalar_text(value))
+    return one_line(known_text(value))
+
+
+def one_line(key: str) -> str:
+    if "\n" in key or "\r" in key:
+        raise Fault(f"The key {show(key)} has a line break, and would make one copy.", "Put commas between items.")
+    return key

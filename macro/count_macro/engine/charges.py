@@ -53,6 +53,21 @@ def value(make: Callable[[A], Json], site: Site) -> Callable[[A], Json]:
     return charged
 
 
+def text(render: Render, convert: Callable[[Json], Json], site: Site) -> Render:
+    """For a placeholder. `convert` turns its value into what goes into the text."""
+    spend_on = site.context.budget.spend_on
+
+    def charged(scope: Scope) -> Json:
+        made = render(scope)
+        if type(made) is int and 0 <= made <= 9999:  # It is no longer than `${A}`, which the body has paid for.
+            return str(made)
+        made = convert(made)
+        spend_on(made)
+        return made
+
+    return charged
+
+
 def computation(compute: Callable[[Scope], T], source: Json, site: Site, steps: int = 0) -> Callable[[Scope], T]:
     """For an option or an inline condition, which the macro evaluates."""
     work = site.context.budget.work

@@ -15,8 +15,8 @@ from .syntax.loops import LOOPED_SECTIONS, MACRO_NAME, models, written_loops
 _MOST_SEPARATE_SEARCHES = 10
 # The end of a selector, which is an error on a name that is not looped.
 _SELECTORS = (r'\)[".]', r'\][".]')
-# What needs no loop: `Each`, which is also in ForEach; a Ref or placeholder that is more than a name; and Fn::Contains.
-_ANYWHERE = ("Each", r'Ref":"[\w:.]*+[^"]', r"\$\{[\w:.]*+[^}!]", "Fn::Contains")
+# A Ref or placeholder that is more than a name, which needs no loop.
+_EXPRESSIONS = (r'Ref":"[\w:.]*+[^"]', r"\$\{[\w:.]*+[^}!]")
 
 
 class Fragment:
@@ -104,8 +104,9 @@ class Screen:
             patterns.append("(?:" + "|".join(name for name, _ in names) + r")(?!\w)")
         else:
             patterns = [rf'{name}(?:(?<=["{{]{name}){end}|(?!\w))' for name, end in names]
-        patterns += [*_ANYWHERE, *(_SELECTORS if loops else ())]
+        patterns += [*_EXPRESSIONS, *(_SELECTORS if loops else ())]
         self._searches = [re.compile(pattern).search for pattern in patterns]
 
     def may_change(self, text: str) -> bool:
-        return any(search(text) for search in self._searches)
+        # `Each` is also in ForEach.
+        return "Each" in text or "Fn::Contains" in text or any(search(text) for search in self._searches)

@@ -126,8 +126,11 @@ class Run:
     def _check_order(self) -> None:
         """CloudFormation does not send `Transform`, so the wrong order shows only in what SAM has made."""
         entries = self.context.resources.entries
-        marked = next((name for name, entry in entries.items() if made_by_sam(entry)), None)
-        if marked is None or self._fragment.is_snippet or not self._is_native or any(map(is_sam, entries.values())):
+        if self._fragment.is_snippet or not self._is_native:
+            return
+        suspects = (name for name in entries if ":createdBy" in self._fragment.text_of("Resources", name))
+        marked = next((name for name in suspects if made_by_sam(entries[name])), None)
+        if marked is None or any(map(is_sam, entries.values())):
             return
         cause = f"SAM ran before the macro, as the createdBy tag on {shorten(str(marked))} shows."
         also = " If you wrote that tag yourself, remove it."

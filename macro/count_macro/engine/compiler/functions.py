@@ -39,7 +39,8 @@ def compile_select(argument: Json, site: Site) -> Render | None:
     if not _is_pair(argument):
         return compile_call("Fn::Select", argument, site)
     items_site = site.at("Fn::Select", 1, place=Place.CONSUMED).with_mode(counted=True)
-    render = arguments(argument, [child(argument[0], site.at("Fn::Select", 0)), child(argument[1], items_site)])
+    index_child, items_child = child(argument[0], site.at("Fn::Select", 0)), child(argument[1], items_site)
+    render = arguments(argument, [index_child, items_child])
     if render is None:
         return None
 
@@ -55,7 +56,8 @@ def compile_select(argument: Json, site: Site) -> Render | None:
             pass  # CloudFormation selects.
         return {"Fn::Select": [standalone(position), standalone(items)]}
 
-    return select
+    is_written_out = items_child[0] is None
+    return select if is_written_out else charges.value(select, site)
 
 
 def compile_length(argument: Json, site: Site) -> Render | None:

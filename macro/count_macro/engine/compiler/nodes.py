@@ -30,7 +30,7 @@ _FUNCTIONS: dict[str, _Compiler] = {
     # A list here is the data itself, not arguments, so it splices.
     "Fn::ToJsonString": lambda data, site: wrapping("Fn::ToJsonString", site.at("Fn::ToJsonString").compile(data)),
 }
-_BRING_VALUES = ("Ref", "Fn::GetAtt", "Fn::Select", "Fn::Length")
+_BRING_VALUES = ("Ref", "Fn::GetAtt", "Fn::Length")
 _TAKE_TEXT = ("Fn::Base64", "Fn::Split")
 
 

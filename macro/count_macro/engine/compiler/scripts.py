@@ -5,8 +5,9 @@ from collections import deque
 from ...core.diagnostics import Fault, shorten
 from ...core.templates import strings
 from ...core.values import NO_VALUE, Json, ref_name
+from .. import charges
 from ..context import Site
-from ..scope import Render, Scope
+from ..scope import Scope
 from ..syntax.scripts import is_command, name_positions, surroundings
 from ..syntax.selectors import Form, Reference
 from .targets import Unpaired, compile_looped
@@ -26,21 +27,21 @@ class NameInScript:
                 f"This script names {shorten(name)}, but a loop's options are computed before its copies are named.",
                 "Move the script into the resource, where the name follows the copy.",
             )
-        if loop.is_sample and site.path[:2] == ("Resources", name):
-            self._copy: Render = lambda scope: {"Ref": scope[0].name}
-            return
+        is_own = site.path[:2] == ("Resources", name) and (site.owner.in_body or loop.is_sample)
         try:
-            self._copy = compile_looped(loop, Reference(name, (), ""), Form.REF, site)
+            render = _own_copy if is_own else compile_looped(loop, Reference(name, (), ""), Form.REF, site)
         except Unpaired:
             raise self._unpaired() from None
+        self._copy = charges.value(render, site.at())
 
     def __call__(self, scope: Scope) -> str:
         try:
             target = ref_name(self._copy(scope))
         except Unpaired:
             raise self._unpaired() from None
-        is_missing = target is None or target == NO_VALUE  # As it may be where the script is switched off.
-        return self._name if is_missing else str(target)
+        if target is None or target == NO_VALUE:  # A copy may be missing where the script is switched off.
+            return self._name
+        return target
 
     def _unpaired(self) -> Fault:
         name = shorten(self._name)
@@ -49,6 +50,10 @@ class NameInScript:
             f"Loop this resource with ForEach: {{Like: {name}}}, or write a copy's name. "
             f"To keep the word, split it as the shell allows: {name[:1]}''{name[1:]}.",
         )
+
+
+def _own_copy(scope: Scope) -> Json:
+    return {"Ref": scope[0].name}
 
 
 def names_in_script(text: str, site: Site) -> deque[tuple[int, str]]:

@@ -9,6 +9,7 @@ from ...core.diagnostics import Fault, Overrun, Reported, Unknown, shorten, unqu
 from ...core.limits import BYTES_PER_CHARACTER, Cost
 from ...core.placeholders import Placeholder, Token, tokenize
 from ...core.values import CONTAINERS, Json, function_name, known_text
+from .. import charges
 from ..context import Role, Site
 from ..scope import Render, Scope, constant
 from ..syntax.expressions import heads, parse_or_none
@@ -50,32 +51,26 @@ def merged(parts: Iterable[str | Render]) -> Parts:
     return result or [""]
 
 
-class Text:
+def holes_in(parts: Parts) -> tuple[tuple[int, Render], ...]:
+    """The position and the function of each part that is not literal."""
+    renders = (part.render if isinstance(part, Replaced) else part for part in parts)
+    return tuple((index, render) for index, render in enumerate(renders) if callable(render))
+
+
+class _PlainString:
     """A compiled string. A body may have tens of thousands, and a closure for each takes three times the memory."""
 
-    __slots__ = ("_holes", "_parts", "_spend_on")
+    __slots__ = ("_holes", "_literals")
 
-    def __init__(self, parts: Parts, site: Site) -> None:
-        self._parts: tuple[Json, ...] = tuple(parts)
-        self._holes = tuple((index, _function_of(part)) for index, part in enumerate(parts) if callable(part))
-        self._spend_on = site.context.budget.spend_on
-
-    def values(self, scope: Scope) -> list[Json]:
-        """The parts, with each hole filled."""
-        values = list(self._parts)
-        for index, hole in self._holes:
-            value = values[index] = hole(scope)
-            # A body is charged with its placeholders, and a short word takes no more room than one.
-            if not (type(value) is str and len(value) <= len("${A}") and value.isalnum() and value.isascii()):
-                self._spend_on(value)
-        return values
+    def __init__(self, parts: Parts) -> None:
+        self._literals = [part if isinstance(part, str) else "" for part in parts]
+        self._holes = holes_in(parts)
 
     def render(self, scope: Scope) -> str:
-        return "".join(self.values(scope))
-
-
-def _function_of(hole: Render) -> Render:
-    return hole.render if isinstance(hole, Replaced) else hole
+        texts = self._literals.copy()
+        for index, hole in self._holes:
+            texts[index] = hole(scope)
+        return "".join(texts)
 
 
 def computed(parts: Parts, site: Site, compile_filled: Callable[[str, tuple[str, ...]], Render]) -> Render:
@@ -112,7 +107,7 @@ def compile_text(text: str, site: Site) -> Render | None:
     if is_inert(text, site):
         return None
     parts = text_parts(text, site)
-    return None if parts == [text] else Text(parts, site).render
+    return None if parts == [text] else _PlainString(parts).render
 
 
 def text_parts(text: str, site: Site) -> Parts:
@@ -148,10 +143,6 @@ def _is_numbered(site: Site) -> bool:
     return bool(site.owner.in_body and site.owner.loop and site.owner.loop.numbered)
 
 
-def copy_number(scope: Scope) -> Json:
-    return scope[1].key
-
-
 def literal_parts(text: str, site: Site) -> Parts:
     for unclosed in _UNCLOSED.finditer(text) if "${" in text else ():
         if unclosed[1] in site.variables:
@@ -161,7 +152,8 @@ def literal_parts(text: str, site: Site) -> Parts:
             )
     if not ("%d" in text and _is_numbered(site)):
         return [text]
-    parts: Parts = [part for piece in text.split("%d") for part in (copy_number, piece)]
+    number = charges.value(lambda scope: scope[1].key, site.at())
+    parts: Parts = [part for piece in text.split("%d") for part in (number, piece)]
     return parts[1:]
 
 
@@ -217,15 +209,10 @@ def _placeholder(text: str, site: Site) -> Render | None:
         if site.mode.in_loop and reference.selectors and reference.name in site.context.resources.loops:
             raise _needs_sub(text, site)
         return None
-    return Replaced(partial(_known_text, value, text, site))
+    return Replaced(charges.text(value, partial(_known_text, text, site), site))
 
 
-def _known_text(value: Render, written: str, site: Site, scope: Scope) -> str:
-    result = value(scope)
-    if type(result) is int:
-        return str(result)
-    if type(result) is str and "{{" not in result:
-        return result
+def _known_text(written: str, site: Site, result: Json) -> str:
     try:
         return site.evaluator.text(result) if function_name(result) else known_text(result)
     except Unknown as unknown:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterator
+from functools import partial
 from itertools import count, groupby
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ from ..syntax.expressions import heads
 from ..syntax.selectors import Form
 from .containers import compile_call, compile_mapping
 from .references import compile_name
-from .strings import Replaced, Text, literal_parts, marked, merged, name_parts, skeleton
+from .strings import Replaced, holes_in, literal_parts, marked, merged, name_parts, skeleton
 
 _SIMPLE_ESCAPES = re.compile(r"(?:[^$]|\$(?!\{)|\$\{[^${}]*\})*+")
 
@@ -48,9 +49,8 @@ def compile_sub(argument: Json, site: Site) -> Render | None:
         return render_variables and (lambda scope: {"Fn::Sub": [text, render_variables(scope)]})
     replaces = any(isinstance(part, Replaced) for part in parts)
     stays = not replaces or any(isinstance(part, _Variable) for part in parts)
-    written = merged(_written(part, stays) for part in parts)
-    holes = [index for index, part in enumerate(written) if callable(part)]
-    fill = Text(written, site).values
+    written: list[Json] = merged(_written(part, stays) for part in parts)
+    holes = holes_in(written)
     # Next to a `$`, even harmless text could complete a `${`.
     can_join = variables is None and not any(isinstance(part, str) and part.endswith("$") for part in written)
 
@@ -65,16 +65,17 @@ def compile_sub(argument: Json, site: Site) -> Render | None:
             own[name] = value
             return _Variable(name)
 
-        pieces = list(_pieces(parts, (values[index] for index in holes), own, bind))
+        pieces = list(_pieces(parts, (values[index] for index, _ in holes), own, bind))
         return _assemble(pieces, own, replaces, bind)
 
     def render(scope: Scope) -> Json:
-        values = fill(scope)
-        if not can_join:
+        values, is_plain = written.copy(), can_join
+        for index, hole in holes:
+            value = values[index] = hole(scope)
+            if type(value) is not str or "$" in value:
+                is_plain = False
+        if not is_plain:
             return assemble(values, scope)
-        for index in holes:
-            if type(values[index]) is not str or "$" in values[index]:
-                return assemble(values, scope)
         return {"Fn::Sub": "".join(values)} if stays else "".join(values)
 
     return render
@@ -111,7 +112,10 @@ def _parts(tokens: list[Token | Render], bound: Collection[str], site: Site) -> 
             render = None if is_bound else compile_name(inner, Form.SUB, site, bound)
             if render and bound and not site.mode.eager:
                 _refuse_hidden_parameter(token.text, bound, site)
-            yield Replaced(_in_text(render, site)) if render else _Variable(skeleton(inner))
+            if render:
+                yield Replaced(charges.text(render, partial(_in_text, site), site))
+            else:
+                yield _Variable(skeleton(inner))
 
 
 def _refuse_hidden_parameter(text: str, bound: Collection[str], site: Site) -> None:
@@ -125,23 +129,14 @@ def _refuse_hidden_parameter(text: str, bound: Collection[str], site: Site) -> N
         )
 
 
-def _in_text(render: Render, site: Site) -> Render:
-    """Renders to text, an intrinsic, or a variable of the `Fn::Sub`'s own."""
-
-    def value(scope: Scope) -> Json:
-        result = render(scope)
-        if type(result) is int:
-            return str(result)
-        if type(result) is str:
-            return result
-        if isinstance(result, Placeholder):
-            return _Variable(result.text)
-        if not function_name(result):
-            return "" if result is OMITTED else scalar_text(result)
-        if site.evaluator.gives_list(result):
-            raise Fault("Text is needed here, not a list.", "Join it with Fn::Join.")
-        return result
-
+def _in_text(site: Site, value: Json) -> Json:
+    """Text, an intrinsic, or a variable of the `Fn::Sub`'s own."""
+    if isinstance(value, Placeholder):
+        return _Variable(value.text)
+    if not function_name(value):
+        return "" if value is OMITTED else scalar_text(value)
+    if site.evaluator.gives_list(value):
+        raise Fault("Text is needed here, not a list.", "Join it with Fn::Join.")
     return value
 
 

@@ -1,10 +1,11 @@
 """Turns what `Count` or `In` is given into the items of a level."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import TypeVar
 
 from ...core.diagnostics import AboutValue, Fault, Unknown, shorten, show
+from ...core.evaluator import one_line
 from ...core.json_text import refuse_cut_json
 from ...core.limits import Cost
 from ...core.parameters import value_type
@@ -67,7 +68,7 @@ def entries_of(node: Json, site: Site) -> list[Entry]:
         refuse_cut_json(value)
         pieces = [piece.strip() for piece in without_trailing_blanks(value)]
         if value.delimiter == ",":
-            refuse_line_breaks(pieces)
+            pieces = [one_line(piece) for piece in pieces]
         return [(piece, piece) if piece else (None, SKIPPED) for piece in pieces]
     if isinstance(value, list):
         return [(None, item) for item in value]
@@ -75,12 +76,6 @@ def entries_of(node: Json, site: Site) -> list[Entry]:
         return sorted_entries(value)
     shown = "AWS::NoValue" if value is OMITTED else show(value)
     raise Fault(f"ForEach needs a list, a mapping or text, not {shown}.", "For no items, give it [].")
-
-
-def refuse_line_breaks(keys: Iterable[str]) -> None:
-    for key in keys:
-        if "\n" in key or "\r" in key:
-            raise Fault(f"The key {show(key)} has a line break, and would make one copy.", "Put commas between items.")
 
 
 def key_order(key: str) -> tuple[str, str]:
@@ -99,7 +94,7 @@ def sorted_entries(mapping: dict[str, Json]) -> list[Entry]:
     if "Fn::Transform" in mapping:
         raise Unknown("This mapping is completed by an Fn::Transform that has not run.", "Write its entries out.")
     mapping = with_text_keys(mapping)
-    return [(key, mapping[key]) for key in sorted(mapping, key=key_order)]
+    return [(one_line(key), mapping[key]) for key in sorted(mapping, key=key_order)]
 
 
 def compile_batch(options: LevelOptions, site: Site) -> Callable[[Scope], Batch]:

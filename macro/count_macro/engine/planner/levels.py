@@ -19,7 +19,7 @@ from ..syntax.loops import CYCLE, DEFAULT_VARIABLE, LevelOptions, expressions_in
 from ..syntax.selectors import parse_reference
 from .arranging import compile_arrangement, compile_distinct
 from .details import compile_details
-from .items import compile_batch, refuse_line_breaks
+from .items import compile_batch
 from .options import compile_decision, compile_option, option_site
 from .slips import refuse_as_data, refuse_as_test
 
@@ -109,7 +109,6 @@ class Loop(Shape):
         for scope in self.scopes((None,), offers):
             try:
                 keys = tuple([scope[slot].final_key() for slot in slots])
-                refuse_line_breaks(keys)
                 if keys in seen:
                     raise Fault(f"Two items have the key {', '.join(map(show, keys[:5]))}.", "Remove one, or set Key.")
             except Fault as fault:
