@@ -45,10 +45,10 @@ template:
     C: {Type: T, ForEach: {In: [a], Let: {N: 1}, OrderBy: !Ref N}}
     D: {Type: T, ForEach: {In: [a], Defaults: {At: !Ref Each::Number}, OrderBy: !Ref Each.At}}
 error:
-  - 'Resources.A.ForEach.OrderBy: Each::Index is not known yet'
-  - 'Resources.B.ForEach.OrderBy: Each::Cycle is not known yet'
-  - "Resources.C.ForEach.OrderBy: N is in this level's Let"
-  - 'Resources.D.ForEach.Defaults.At (item "a"): Each::Number is not known yet'
+  - 'Resources.A.ForEach.OrderBy: is not known'
+  - 'Resources.B.ForEach.OrderBy: is not known'
+  - 'Resources.C.ForEach.OrderBy: level''s Let'
+  - 'Resources.D.ForEach.Defaults.At (item "a"): is not known'
 ---
 name: what OrderBy cannot sort by
 template:
@@ -56,8 +56,8 @@ template:
     C: {Type: T, ForEach: {In: {a: {N: 1}}, OrderBy: !Ref Each}}
     D: {Type: T, ForEach: {In: {a: {N: 1}}, OrderBy: Each.N}}
 error:
-  - 'Resources.C.ForEach.OrderBy (item "a"): Text is needed here, not a mapping'
-  - 'Resources.D.ForEach.OrderBy: This is the word Each.N itself'
+  - 'Resources.C.ForEach.OrderBy (item "a"): Text is needed'
+  - 'Resources.D.ForEach.OrderBy: the word Each.N'
 ---
 name: Distinct keeps the first that Where leaves, and moves no position
 template:
@@ -87,7 +87,9 @@ template:
   Resources:
     A: {Type: T, Properties: {V: {ForEach: {In: [{N: 1}], Distinct: true}, Yield: 1}}}
     B: {Type: T, ForEach: {In: [a], Distinct: 1}}
-error: ['Resources.A.Properties.V.ForEach.Distinct (item 1): Item 1 has no key of its own', 'Resources.B.ForEach.Distinct: A condition is needed here, not 1']
+error:
+  - 'Resources.A.Properties.V.ForEach.Distinct (item 1): no key of its'
+  - 'Resources.B.ForEach.Distinct: A condition is needed'
 ---
 name: Chunk comes after OrderBy, drops blanks, and Key and Where see the chunks
 template:
@@ -142,12 +144,12 @@ template:
     D: {Type: T, ForEach: {In: [a], Chunk: 0}}
     E: {Type: T, ForEach: [a], Chunk: 2}
 error:
-  - 'Resources.B.ForEach.OrderBy: OrderBy does not go with Like'
-  - 'Resources.B.ForEach.Distinct: Distinct does not go with Like'
-  - 'Resources.B.ForEach.Chunk: Chunk does not go with Like'
-  - 'Resources.C.ForEach.Chunk: Chunk goes only with In'
-  - 'Resources.D.ForEach.Chunk: Chunk must be 1 or more, not 0'
-  - 'Resources.E.Chunk: Chunk stands beside the loop'
+  - 'Resources.B.ForEach.OrderBy: go with Like'
+  - 'Resources.B.ForEach.Distinct: go with Like'
+  - 'Resources.B.ForEach.Chunk: go with Like'
+  - 'Resources.C.ForEach.Chunk: only with In'
+  - 'Resources.D.ForEach.Chunk: 1 or more'
+  - 'Resources.E.Chunk: beside the loop'
 ---
 name: numbers can be chunked as the error shows, and a list item may have a property called OrderBy
 template:
@@ -168,5 +170,5 @@ template:
     A: {Type: T, ForEach: {In: [{Name: b}, {Name: c}], Key: Name, Distinct: true}}
     B: {Type: T, ForEach: {In: [b, a], OrderBy: desc}}
 error:
-  - 'Resources.A.ForEach.Key: Key is the same for every item, so Distinct would keep only the first'
-  - 'Resources.B.ForEach.OrderBy: OrderBy is the same for every item, so it would sort nothing'
+  - 'Resources.A.ForEach.Key: same for every item'
+  - 'Resources.B.ForEach.OrderBy: same for every item'

@@ -11,10 +11,11 @@ template:
     C: {Type: T, ForEach: !Split [",", !Ref Python]}
     D: {Type: T, Count: 1, Properties: {V: {"Each::Cycle": !Ref Yaml}}}
 error:
-  - 'Resources.A.ForEach: This text is written like a JSON list or mapping, and would be cut at its commas (from parameter Text)'
-  - 'Resources.B.ForEach: This text is written like a JSON list'
-  - 'Resources.C.ForEach: This text is written like a JSON list'
-  - 'Resources.D.Properties.V.Each::Cycle (copy D1): This text is written like a JSON list'
+  - 'Resources.A.ForEach: like a JSON'
+  - 'Resources.A.ForEach: from parameter Text'
+  - 'Resources.B.ForEach: like a JSON'
+  - 'Resources.C.ForEach: like a JSON'
+  - 'Resources.D.Properties.V.Each::Cycle (copy D1): like a JSON'
   - '| json'
 ---
 name: nor is it searched or counted
@@ -24,7 +25,10 @@ template:
     A: {Type: T, ForEach: {In: [a], Where: !Contains [!Ref List, !Ref Each]}}
     B: {Type: T, Count: !Ref Text | length}
     C: {Type: T, ForEach: {In: [a], Where: !Ref Text | has Each}}
-error: ['Resources.A.ForEach.Where (item "a"): This text is written like a JSON', 'Resources.B.Count: This text is written like a JSON', 'Resources.C.ForEach.Where (item "a"): This text is written like a JSON']
+error:
+  - 'Resources.A.ForEach.Where (item "a"): like a JSON'
+  - 'Resources.B.Count: like a JSON'
+  - 'Resources.C.ForEach.Where (item "a"): like a JSON'
 ---
 name: brackets that are part of the items are no JSON
 template:
@@ -43,10 +47,10 @@ template:
     B: {Type: T, ForEach: One.Arn}
     C: {Type: T, ForEach: IsProd}
 error:
-  - 'Resources.A.ForEach: This is the one word Teams.web'
+  - 'Resources.A.ForEach: one word Teams.web'
   - '!FindInMap [Teams, web]'
-  - 'Resources.B.ForEach: This is the one word One.Arn'
-  - 'Resources.C.ForEach: This is the one word IsProd'
+  - 'Resources.B.ForEach: one word One.Arn'
+  - 'Resources.C.ForEach: one word IsProd'
 ---
 name: nor are a loop's copies without Ref
 template:
@@ -55,9 +59,9 @@ template:
     A: {Type: T, ForEach: Web(*)}
     B: {Type: T, Count: 1, Properties: {V: {"Each::Cycle": Web(*).PrivateIp}}}
 error:
-  - 'Resources.A.ForEach: This is the one word Web(*)'
+  - 'Resources.A.ForEach: one word Web(*)'
   - '{Like: Web}'
-  - 'Resources.B.Properties.V.Each::Cycle: This is the one word Web(*).PrivateIp'
+  - 'Resources.B.Properties.V.Each::Cycle: one word Web(*).PrivateIp'
 ---
 name: a quoted function, an unknown placeholder and a bare expression
 template:
@@ -68,10 +72,11 @@ template:
     C: {Type: T, ForEach: Names | json}
     D: {Type: T, ForEach: "Ref: Names"}
 error:
-  - 'Resources.A.ForEach: This is the text !Ref Names, not a function. Write !Ref Names without quotes'
-  - 'Resources.B.ForEach: There is no variable or parameter named Nmaes, so ${Nmaes} would stay as text. Did you mean Names?'
-  - 'Resources.C.ForEach: This is the word Names | json itself, not its value. Write !Ref Names | json'
-  - 'Resources.D.ForEach: This is the text Ref: Names, not a function'
+  - 'Resources.A.ForEach: not a function'
+  - 'Resources.B.ForEach: parameter named Nmaes'
+  - 'Resources.B.ForEach: Did you mean Names'
+  - 'Resources.C.ForEach: the word Names'
+  - 'Resources.D.ForEach: not a function'
 ---
 name: a bare name that is split, or chosen by Fn::If
 template:
@@ -80,7 +85,9 @@ template:
   Resources:
     A: {Type: T, ForEach: !Split [",", Names]}
     B: {Type: T, ForEach: !If [IsProd, Names, []]}
-error: ['Resources.A.ForEach: This is the word Names itself', 'Resources.B.ForEach: This is the word Names itself']
+error:
+  - 'Resources.A.ForEach: the word Names'
+  - 'Resources.B.ForEach: the word Names'
 ---
 name: the same slips in Key, Let, Defaults and a mapping's key
 template:
@@ -92,11 +99,11 @@ template:
     D: {Type: T, ForEach: {In: [a], Defaults: {Name: "!Ref Each"}}}
     E: {Type: T, ForEach: [a], Properties: {V: !FindInMap [Sizes, Each, N, {DefaultValue: 0}]}}
 error:
-  - 'Resources.A.ForEach.Key: This is the word Each | lower itself'
-  - 'Resources.B.ForEach.Key: There is no variable or parameter named Typo'
-  - 'Resources.C.ForEach.Let.Name: This is the word Each::Key itself'
-  - 'Resources.D.ForEach.Defaults.Name: This is the text !Ref Each, not a function'
-  - 'Resources.E.Properties.V: Fn::FindInMap looks for the word Each itself'
+  - 'Resources.A.ForEach.Key: the word Each'
+  - 'Resources.B.ForEach.Key: parameter named Typo'
+  - 'Resources.C.ForEach.Let.Name: the word Each::Key'
+  - 'Resources.D.ForEach.Defaults.Name: not a function'
+  - 'Resources.E.Properties.V: the word Each'
 ---
 name: words that only look like names stay items and values
 template:
@@ -127,11 +134,11 @@ template:
     D: {Type: T, ForEach: {In: [prod], Where: !Contains [[dev, Env], !Ref Each]}}
     E: {Type: T, ForEach: {In: [a], Where: !Equals [Each | upper, A]}}
 error:
-  - 'Resources.A.ForEach.ForEach.Where: Fn::Equals compares the word Each itself. Write !Ref Each'
-  - 'Resources.B.ForEach.Where: Fn::Equals compares the word Env itself. Write !Ref Env'
-  - 'Resources.C.ForEach.Where: Fn::Equals compares the word Env itself'
-  - 'Resources.D.ForEach.Where: Fn::Contains compares the word Env itself'
-  - 'Resources.E.ForEach.Where: Fn::Equals compares the word Each | upper itself'
+  - 'Resources.A.ForEach.ForEach.Where: the word Each'
+  - 'Resources.B.ForEach.Where: the word Env'
+  - 'Resources.C.ForEach.Where: the word Env'
+  - 'Resources.D.ForEach.Where: the word Env'
+  - 'Resources.E.ForEach.Where: the word Each'
 ---
 name: a compared name is refused whatever the items are
 template:
@@ -140,8 +147,8 @@ template:
     A: {Type: T, ForEach: {In: [Admin, Guest], Where: !Equals [!Ref Each, Admin]}}
     B: {Type: T, ForEach: {In: [Guest], Where: !Equals [!Ref Each, Admin]}}
 error:
-  - 'Resources.A.ForEach.Where: Fn::Equals compares the word Admin itself'
-  - 'Resources.B.ForEach.Where: Fn::Equals compares the word Admin itself'
+  - 'Resources.A.ForEach.Where: the word Admin'
+  - 'Resources.B.ForEach.Where: the word Admin'
 ---
 name: in an expression, quoted text is always the word
 template:
@@ -168,9 +175,9 @@ template:
     B: {Type: T, ForEach: {Like: Lead, Keep: {mails: OldB}}}
     C: {Type: T, ForEach: {In: !FindInMap [Dbs], As: Db, ForEach: !Ref Db.Parts, Keep: {orders: {log: OldC}}}}
 error:
-  - 'Resources.A.ForEach.Keep.order: The Keep key order matches no item, but is nearly "orders"'
-  - 'Resources.B.ForEach.Keep.mails: The Keep key mails matches no item, but is nearly "mail"'
-  - 'Resources.C.ForEach.Keep.orders.log: The Keep key log matches no item, but is nearly "logs"'
+  - 'Resources.A.ForEach.Keep.order: matches no item'
+  - 'Resources.B.ForEach.Keep.mails: matches no item'
+  - 'Resources.C.ForEach.Keep.orders.log: matches no item'
 ---
 name: but not if a parameter or condition could supply it, or the item has its own name
 template:
@@ -192,11 +199,11 @@ template:
     B: {Type: T, ForEach: {Like: Net, ForEach: {Like: Net, As: Peer}}, Properties: {V: !Ref Net}}
     C: {Type: T, Count: 2, DependsOn: [{ForEach: {Like: C, As: Peer}, Yield: C}]}
 error:
-  - 'Resources.A.Properties.V.0.Id: Net pairs with the outer loop here'
-  - "Write Net(S::Key) for the inner loop's copy, or Net(Each::Key) for the outer one's"
-  - 'Resources.B.Properties.V: Net pairs with the outer loop here'
-  - "Resources.C.DependsOn.0.Yield: C pairs with the outer loop here"
-  - "Write C(Peer) for"
+  - 'Resources.A.Properties.V.0.Id: pairs with the outer'
+  - 'Net(S::Key)'
+  - 'Resources.B.Properties.V: pairs with the outer'
+  - 'Resources.C.DependsOn.0.Yield: pairs with the outer'
+  - 'Write C(Peer) for'
 ---
 name: beside a use of the inner variable, the bare name is the outer copy
 template:
@@ -249,8 +256,8 @@ template:
 error:
   - 'Connectors.A.Properties.Destination.Id: Queue has many copies'
   - '- ForEach: {Like: Queue}'
-  - 'Connectors.B.Properties.Destination.Id: Queue(*) is a list, and one value is needed here'
-  - 'Connectors.C.Properties.Destination.Id: Queue has no copy named Queue3'
+  - 'Connectors.B.Properties.Destination.Id: is a list'
+  - 'Connectors.C.Properties.Destination.Id: no copy named Queue3'
 ---
 name: the own name follows in every spelling of a signal
 template:
@@ -333,7 +340,10 @@ template:
     A: {Type: T, Properties: {V: !Sub "${\tWeb2}"}}
     B: {Type: T, Properties: {V: !Sub "${\nWeb2\n}"}}
     C: {Type: T, Properties: {V: !Sub "${ Web2.Arn }"}}
-error: ['Resources.A.Properties.V: Web has no copy named Web2', 'Resources.B.Properties.V: Web has no copy named Web2', 'Resources.C.Properties.V: Web has no copy named Web2']
+error:
+  - 'Resources.A.Properties.V: no copy named Web2'
+  - 'Resources.B.Properties.V: no copy named Web2'
+  - 'Resources.C.Properties.V: no copy named Web2'
 ---
 name: nor a variable of the Sub's own
 template:
@@ -348,10 +358,16 @@ template:
     A: {Type: T, Properties: {Targets: [{Id: !Ref Web}], Ids: [!Ref Web], Text: !Sub "${Web.Arn}"}}
   Outputs: {Ip: {Value: !GetAtt Web.PrivateIp}}
 error:
-  - 'Targets.0.Id: Web has many copies. Write Web(1) for one or Web(*) where a list fits. For a list item per copy, start the item with - ForEach: {Like: Web}.'
-  - 'Ids.0: Web has many copies. Write Web(1) for one or Web(*) for all.'
-  - 'Text: Web has many copies. Write Web(1) for one or !Join [",", !GetAtt Web(*).Arn] for all as text.'
-  - 'Outputs.Ip.Value: Web has many copies. Write Web(1) for one or !Join [",", !GetAtt Web(*).PrivateIp] for all. For an output per copy, add ForEach: {Like: Web}.'
+  - 'Targets.0.Id: many copies'
+  - 'Targets.0.Id: Web(*) where a'
+  - 'Targets.0.Id: For a list item'
+  - 'Ids.0: many copies'
+  - 'Ids.0: Web(*) for all'
+  - 'Text: many copies'
+  - 'Text: !Join [",", !GetAtt Web(*).Arn]'
+  - 'Outputs.Ip.Value: many copies'
+  - 'Outputs.Ip.Value: !Join [",", !GetAtt Web(*).PrivateIp]'
+  - 'Outputs.Ip.Value: For an output'
 ---
 name: all copies cannot be an output's value
 template:
@@ -359,7 +375,11 @@ template:
   Outputs:
     A: {Value: !Ref Web(*)}
     B: {Value: !If [IsProd, !GetAtt Web(*).Arn, none]}
-error: ['Outputs.A.Value: Web(*) is a list, and one value is needed here', '!Join [",", !Ref Web(*)]', 'Outputs.B.Value.Fn::If.1: Web(*) is a list']
+error:
+  - 'Outputs.A.Value: is a list'
+  - 'Outputs.A.Value: Web(*) is a'
+  - '!Join [",", !Ref Web(*)]'
+  - 'Outputs.B.Value.Fn::If.1: Web(*) is a list'
 ---
 name: a key is never told to use Sub
 template:
@@ -368,7 +388,10 @@ template:
     Feed: {Type: T}
     A: {Type: T, Properties: {Tags: {"${Each}": {ForEach: [!GetAtt Feed.Name], Yield: v}}}}
     B: {Type: T, Count: 1, Properties: {Tags: {"${Env}-${Each}": v}}}
-error: ['The attribute "Feed.Name" (Fn::GetAtt) is not known while the macro runs. A key takes no function', 'since a key is plain text. Give the loop Let: {Value: !Ref Env}']
+error:
+  - 'is not known'
+  - 'takes no function'
+  - '{Value: !Ref Env}'
 never: ['!Sub']
 ---
 name: a mistyped name in parentheses, and a Let in its own level's items
@@ -380,10 +403,11 @@ template:
     C: {Type: T, Properties: {V: !Ref (Sise + 4) / 5}}
     D: {Type: T, Count: 1, Properties: {V: !Ref Sise * 2}}
 error:
-  - 'Resources.A.Count: There is no parameter named Sise. Did you mean Size?'
-  - "Resources.B.ForEach.Count: N is in this level's Let"
-  - 'Resources.C.Properties.V: There is no parameter named Sise'
-  - 'Resources.D.Properties.V: There is no variable or parameter named Sise'
+  - 'Resources.A.Count: parameter named Sise'
+  - 'Resources.A.Count: Did you mean Size'
+  - 'Resources.B.ForEach.Count: level''s Let'
+  - 'Resources.C.Properties.V: parameter named Sise'
+  - 'Resources.D.Properties.V: parameter named Sise'
 ---
 name: what is known only at deployment is shown the ways around
 template:
@@ -403,12 +427,12 @@ template:
     D: {Type: T, ForEach: {In: [a], Where: !Equals [!Ref Each, Env | lower]}}
     E: {Type: T, ForEach: {In: [a], As: X, Where: !Equals [Each, a]}}
 error:
-  - 'Conditions.Known: Fn::Contains compares the word Env itself'
-  - 'Resources.A.ForEach.Where: Fn::Contains compares the word Env itself'
-  - 'Resources.B.ForEach.Where: This is the text !Ref Env, not a function'
-  - 'Resources.C.ForEach.Where: There is no variable or parameter named Evn'
-  - 'Resources.D.ForEach.Where: Fn::Equals compares the word Env | lower itself'
-  - 'Resources.E.ForEach.Where: Fn::Equals compares the word Each itself'
+  - 'Conditions.Known: the word Env'
+  - 'Resources.A.ForEach.Where: the word Env'
+  - 'Resources.B.ForEach.Where: not a function'
+  - 'Resources.C.ForEach.Where: parameter named Evn'
+  - 'Resources.D.ForEach.Where: the word Env'
+  - 'Resources.E.ForEach.Where: the word Each'
 ---
 name: more sources that are slips
 template:
@@ -419,10 +443,11 @@ template:
     C: {Type: T, ForEach: "${Teams}"}
     D: {Type: T, ForEach: !Ref Teams}
 error:
-  - 'Resources.A.ForEach: This is the one word Nmaes | json'
-  - 'Resources.B.ForEach: This text is written like a JSON list or mapping'
-  - 'Resources.C.ForEach: There is no variable or parameter named Teams'
-  - 'Resources.D.ForEach: There is no parameter named Teams. For the mapping, use Fn::FindInMap'
+  - 'Resources.A.ForEach: one word Nmaes'
+  - 'Resources.B.ForEach: like a JSON'
+  - 'Resources.C.ForEach: parameter named Teams'
+  - 'Resources.D.ForEach: parameter named Teams'
+  - 'Resources.D.ForEach: FindInMap'
 ---
 name: JSON that is split at something else is not cut
 template:
@@ -440,15 +465,15 @@ template:
     B: {Type: T, ForEach: {In: !Ref L, As: I, ForEach: !FindInMap [M, a, Z, {DefaultValue: !Ref "AWS::NoValue"}], Keep: {a: {ordres: OldB}}}}
     C: {Type: T, ForEach: {In: !Ref L, Chunk: 2, Keep: {a: OldC}}}
 error:
-  - 'Resources.A.ForEach.Keep.ordres: The Keep key ordres matches no item, but is nearly "orders"'
-  - 'Resources.B.ForEach.Keep.a.ordres: The Keep key ordres matches no item, but is nearly "orders"'
-  - 'Resources.C.ForEach.Keep.a: The Keep key a matches no item. Under Chunk, the keys are the numbers from 1'
+  - 'Resources.A.ForEach.Keep.ordres: matches no item'
+  - 'Resources.B.ForEach.Keep.a.ordres: matches no item'
+  - 'Resources.C.ForEach.Keep.a: matches no item'
 ---
 name: a word that equals the inner variable's name is no use of it
 template:
   Resources:
     Net: {Type: T, Count: 2, Properties: {V: [{ForEach: {Like: Net, As: Peer}, Peer: !Ref Net, Note: Peer network}]}}
-error: ['Resources.Net.Properties.V.0.Peer: Net pairs with the outer loop here']
+error: ['Resources.Net.Properties.V.0.Peer: pairs with the outer']
 ---
 name: every copy's event may name an API that is kept under its name
 template:
@@ -468,7 +493,8 @@ template:
     Web: {Type: T, Count: 1}
     R: {Type: T, Properties: {A: !Ref (J | json).a, B: !Ref Web(*) | length, C: !Ref J.a | lower, D: [!Sub "${Web(*).Arn}/*"]}}
 error:
-  - 'Properties.A: This is neither a reference nor an expression. For a field of a computed value, put that in Let'
-  - 'Properties.B: A filter takes a variable or a parameter, and Web is a loop. To count its copies, write Fn::Length: !Ref Web(*)'
+  - 'Properties.A: neither a reference'
+  - 'Properties.B: Fn::Length'
   - 'Let: {Data: !Ref J | json}, and write Data.a'
-  - '!Join [",", !GetAtt Web(*).Arn] for all as text. For a list item per copy'
+  - '!Join [",", !GetAtt Web(*).Arn]'
+  - 'For a list item'

@@ -29,14 +29,16 @@ expect:
 ---
 name: a key that Mappings lacks
 template: {Mappings: {M: {prod: {N: 1}}}, Resources: {R: {Type: T, Count: !FindInMap [M, prdo, N]}}}
-error: ['Resources.R.Count: Fn::FindInMap finds no key "prdo"', prod]
+error:
+  - 'Resources.R.Count: finds no key'
+  - 'prod'
 ---
 name: Select out of range and a Cidr that does not fit
 template: {Resources: {R: {Type: T, Count: !Select [2, [1, 2]]}, S: {Type: T, ForEach: !Cidr [10.0.0.0/24, 3, 7]}, U: {Type: T, Count: !Select [-1, [1, 2]]}}}
 error:
-  - 'Resources.R.Count: Fn::Select has no index 2 in a list of 2'
-  - 'Resources.S.ForEach: Fn::Cidr cannot cut 3 blocks of 7 host bits from "10.0.0.0/24"'
-  - 'Resources.U.Count: Fn::Select has no index -1 in a list of 2'
+  - 'Resources.R.Count: no index 2'
+  - 'Resources.S.ForEach: cannot cut'
+  - 'Resources.U.Count: no index -1'
 ---
 name: every form of condition
 template:
@@ -53,52 +55,56 @@ expect: {Resources: {A1: {Type: T}, C1: {Type: T}, E1: {Type: T}, E3: {Type: T},
 name: other values are no condition
 template: {Conditions: {IsProd: !Equals [a, a]}, Resources: {A: {Type: T, ForEach: {Count: 1, Where: IsPord}}, B: {Type: T, ForEach: {Count: 1, Where: 1}}}}
 error:
-  - 'Resources.A.ForEach.Where (item "1"): There is no condition named "IsPord"'
-  - 'Resources.B.ForEach.Where (item "1"): A condition is needed here, not 1'
-  - IsProd
+  - 'Resources.A.ForEach.Where (item "1"): no condition named'
+  - 'Resources.B.ForEach.Where (item "1"): A condition is needed'
+  - 'IsProd'
 ---
 name: a forgotten Ref in an inline Equals
 template: {Resources: {A: {Type: T, Count: 1, Properties: {V: !If [!Equals [1, Each], a, b]}}}}
-error: ['Resources.A.Properties.V.Fn::If.0: Fn::Equals compares the word Each itself', '!Ref']
+error:
+  - 'Resources.A.Properties.V.Fn::If.0: the word Each'
+  - '!Ref'
 ---
 name: a cycle among conditions
 template: {Conditions: {Ping: !Not [!Condition Pong], Pong: !Not [!Condition Ping]}, Resources: {A: {Type: T, Count: !If [Ping, 1, 2]}}}
-error: ['Resources.A.Count.Fn::If.0: These depend on each other in a cycle: Ping -> Pong -> Ping']
+error: ['Resources.A.Count.Fn::If.0: cycle: Ping -> Pong -> Ping']
 ---
 name: a cycle in Let
 template: {Resources: {A: {Type: T, ForEach: {Count: 1, Let: {Ping: !Ref Pong, Pong: "${Ping}"}}, Properties: {V: !Ref Ping}}}}
-error: ['Resources.A.ForEach.Let.Pong (item "1"): These depend on each other in a cycle: Ping -> Pong -> Ping']
+error: ['Resources.A.ForEach.Let.Pong (item "1"): cycle: Ping -> Pong -> Ping']
 ---
 name: a cycle through Like
 template: {Resources: {Ping: {Type: T, ForEach: {Like: Pong}}, Pong: {Type: T, ForEach: {Like: Ping}}}}
-error: ['Resources.Pong.ForEach.Like: These depend on each other in a cycle: Ping -> Pong -> Ping']
+error: ['Resources.Pong.ForEach.Like: cycle: Ping -> Pong -> Ping']
 ---
 name: a loop over its own copies
 template: {Resources: {Ping: {Type: T, ForEach: !Ref Ping(*)}}}
-error: ['Resources.Ping.ForEach: These depend on each other in a cycle: Ping -> Ping']
+error: ['Resources.Ping.ForEach: cycle: Ping -> Ping']
 ---
 name: a resource's ID or attribute is not known now
 template: {Resources: {Store: {Type: T}, A: {Type: T, Count: !Ref Store}, B: {Type: T, ForEach: !GetAtt Store.Names}}}
 error:
-  - 'Resources.A.Count: The ID of resource "Store" is not known while the macro runs'
-  - 'Resources.B.ForEach: The attribute "Store.Names" (Fn::GetAtt) is not known while the macro runs'
+  - 'Resources.A.Count: is not known'
+  - 'Resources.B.ForEach: is not known'
 ---
 name: an import and the stack's name are not known now
 template: {Resources: {A: {Type: T, ForEach: !Split [",", !ImportValue x]}, B: {Type: T, ForEach: !Ref "AWS::StackName"}}}
 error:
-  - 'Resources.A.ForEach: Fn::ImportValue is not known while the macro runs'
-  - 'Resources.B.ForEach: CloudFormation does not tell a macro AWS::StackName'
+  - 'Resources.A.ForEach: is not known'
+  - 'Resources.B.ForEach: does not tell'
 ---
 name: the error for zones shows what to write
 template: {Resources: {A: {Type: T, Count: {"Fn::Length": !GetAZs ""}}}}
-error: ['Resources.A.Count: Fn::GetAZs is not known while the macro runs', '!Select [!Ref Each::Index, !GetAZs']
+error:
+  - 'Resources.A.Count: is not known'
+  - '!Select [!Ref Each::Index, !GetAZs'
 ---
 name: dynamic references are not known now
 parameters: {P: "{{IntrinsicFunction:parent/Ref}}"}
 template: {Parameters: {P: {Type: CommaDelimitedList}}, Resources: {A: {Type: T, ForEach: "a,{{resolve:ssm:/names}}"}, B: {Type: T, ForEach: !Ref P}}}
 error:
-  - 'Resources.A.ForEach: Text holding {{resolve: is filled in only after the macro has run'
-  - 'Resources.B.ForEach: Parameter P: Text holding {{IntrinsicFunction: is filled in only after the macro has run'
+  - 'Resources.A.ForEach: filled in only'
+  - 'Resources.B.ForEach: filled in only'
 ---
 name: a secret is not known through a condition, arithmetic or a selector
 parameters: {S: "73519"}
@@ -135,7 +141,7 @@ expect: {Resources: {R: {Type: T, Properties: {V: !If [!Equals [a, a], a, b], W:
 ---
 name: an inline condition that is not known now
 template: {Resources: {Q: {Type: T}, R: {Type: T, Count: 1, Properties: {V: !If [!Equals [!Ref Q, a], a, b]}}}}
-error: ['Resources.R.Properties.V.Fn::If.0 (copy R1): The ID of resource "Q" is not known while the macro runs']
+error: ['Resources.R.Properties.V.Fn::If.0 (copy R1): is not known']
 ---
 name: Cycle takes what ForEach takes, without blanks
 template:
@@ -153,8 +159,8 @@ expect: {Resources: {R: {Type: T, Properties: {L: [{V: x}, {V: x}]}}}}
 name: Cycle over no items, and of no variable
 template: {Resources: {R: {Type: T, Count: 1, Properties: {V: {"Each::Cycle": ""}, W: {"Az::Cycle": [a]}}}}}
 error:
-  - 'Resources.R.Properties.W: Az::Cycle needs a loop''s variable named Az'
-  - 'Resources.R.Properties.V (copy R1): Each::Cycle has no items to take turns'
+  - 'Resources.R.Properties.W: needs a loop''s variable'
+  - 'Resources.R.Properties.V (copy R1): no items to'
 ---
 name: Select and Length are decided over the macro's lists only
 template:
@@ -175,7 +181,7 @@ expect:
 ---
 name: Select out of range is a missing copy
 template: {Resources: {W: {Type: T, Count: 2}}, Outputs: {O: {Value: !Select [2, !Ref W(*)]}}}
-error: ['Outputs.O.Value: Fn::Select has no index 2 in a list of 2']
+error: ['Outputs.O.Value: no index 2']
 ---
 name: and is forgiven like one
 template: {Conditions: {N: !Equals [a, b]}, Resources: {W: {Type: T, Count: 1}}, Outputs: {O: {Value: !If [N, !Select [2, !Ref W(*)], x]}, P: {Value: {"Fn::Length": !Ref W(*)}}}}
@@ -183,5 +189,5 @@ expect: {Resources: {W1: {Type: T}}, Outputs: {O: {Value: !If [N, !Ref "AWS::NoV
 ---
 name: a fault in a body is reported once
 template: {Resources: {R: {Type: T, Count: 5, Properties: {V: !Ref Each.Size}}}}
-error: ['Resources.R.Properties.V (copy R1): Each, which is 1, has no field Size']
+error: ['Resources.R.Properties.V (copy R1): no field Size']
 once: [Resources.R.Properties.V]

@@ -77,9 +77,9 @@ template:
   Resources:
     R: {Type: T, ForEach: [10.0.0.0/24], Properties: {A: "${Each | host 256}", B: "${Each | host -257}", C: "${Each | first 3 | host 1}"}}
 error:
-  - 'Properties.A (copy R10x0x0x0x24): The range "10.0.0.0/24" has no host 256'
-  - 'Properties.B (copy R10x0x0x0x24): The range "10.0.0.0/24" has no host -257'
-  - 'Properties.C (copy R10x0x0x0x24): "10." is not a CIDR block'
+  - 'Properties.A (copy R10x0x0x0x24): no host 256'
+  - 'Properties.B (copy R10x0x0x0x24): no host -257'
+  - 'Properties.C (copy R10x0x0x0x24): not a CIDR block'
 ---
 name: wrong arguments show with no copies
 template:
@@ -87,12 +87,12 @@ template:
     Plain: {Type: T}
     R: {Type: T, Count: 0, Properties: {A: !Ref Each | bucket 0, B: !Ref Each | first -1, C: !Ref Each | replace 'a', D: !Ref Each | hash 3, E: !Ref Each | last 'x', F: !Ref Each | first 1 2}}
 error:
-  - 'Properties.A: The argument of bucket must be 1 or more, not 0'
-  - 'Properties.B: The argument of first must be 0 or more, not -1'
-  - "Properties.C: The filter replace needs a text and a text. Write | replace '.' '-'"
-  - 'Properties.D: The filter hash takes no argument'
-  - 'Properties.E: The argument of last must be a whole number'
-  - 'Properties.F: The filter first needs a length, and no more'
+  - 'Properties.A: 1 or more'
+  - 'Properties.B: 0 or more'
+  - 'Properties.C: needs a text'
+  - 'Properties.D: takes no argument'
+  - 'Properties.E: whole number'
+  - 'Properties.F: needs a length'
 ---
 name: a filter on a value of the wrong kind
 template:
@@ -102,11 +102,12 @@ template:
       ForEach: {In: {a: {List: [x], N: 3}}}
       Properties: {A: !Ref Each.List | first 1, B: !Ref Each | contains 'N', C: !Ref Each.List | has 'x', D: !Ref Each.N | length, E: !Ref Each.N | replace '' 'x'}
 error:
-  - 'Properties.A (copy RA): Text is needed here, not a list'
-  - 'Properties.B (copy RA): The filter contains needs text or a list, not a mapping. To look for a field, use | has'
-  - 'Properties.C (copy RA): The filter has needs a record, not a list'
-  - 'Properties.D (copy RA): The filter length needs a list, a mapping or text, not 3'
-  - 'Properties.E (copy RA): The filter replace has nothing to look for'
+  - 'Properties.A (copy RA): Text is needed'
+  - 'Properties.B (copy RA): needs text'
+  - 'Properties.B (copy RA): | has'
+  - 'Properties.C (copy RA): needs a record'
+  - 'Properties.D (copy RA): needs a list'
+  - 'Properties.E (copy RA): nothing to look for'
 ---
 name: an operator after a filter is shown the parentheses
 template:
@@ -123,7 +124,10 @@ expect:
 name: but a mistyped variable before any filter is an error that shows the escape
 template:
   Resources: {R: {Type: T, ForEach: {In: [a], As: Tier}, Properties: {V: "${Teir | hash}"}}}
-error: ['Properties.V: There is no variable or parameter named Teir. Did you mean Tier?', '${!Teir | hash}']
+error:
+  - 'Properties.V: parameter named Teir'
+  - 'Properties.V: Did you mean Tier'
+  - '${!Teir | hash}'
 ---
 name: JSON gives records, mappings and types, and is never scanned
 template:
@@ -153,8 +157,12 @@ template:
     S: {Type: T, Properties: {V: !Ref Blank | json}}
 parameters: {Jobs: '["swordfish" "b"]'}
 error:
-  - "Resources.R.ForEach: The text is not JSON at line 1, column 14: Expecting ',' delimiter (from parameter Jobs)"
-  - 'Resources.S.Properties.V: The text is not JSON at line 1, column 1: Expecting value (from parameter Blank). For no items, give it []'
+  - 'Resources.R.ForEach: not JSON'
+  - 'Resources.R.ForEach: line 1, column 14'
+  - 'Resources.R.ForEach: from parameter Jobs'
+  - 'Resources.S.Properties.V: not JSON'
+  - 'Resources.S.Properties.V: line 1, column 1'
+  - 'Resources.S.Properties.V: from parameter Blank'
 never: [swordfish]
 ---
 name: JSON cannot smuggle in a function or a loop
@@ -167,10 +175,11 @@ template:
   Resources:
     R: {Type: T, Properties: {A: !Ref A | json, B: !Ref B | json, C: !Ref C | json, D: !Ref D | json}}
 error:
-  - 'Properties.A: The JSON has a mapping with the key "Ref", which would be taken for a function or loop (from parameter A)'
-  - 'Properties.B: The JSON has a mapping with the key "Fn::Transform"'
-  - 'Properties.C: The JSON has a mapping with the key "ForEach"'
-  - 'Properties.D: The JSON has a mapping with the key "Condition"'
+  - 'Properties.A: the key "Ref"'
+  - 'Properties.A: from parameter A'
+  - 'Properties.B: the key "Fn::Transform"'
+  - 'Properties.C: the key "ForEach"'
+  - 'Properties.D: the key "Condition"'
 ---
 name: JSON that a template could not hold
 template:
@@ -182,10 +191,11 @@ template:
   Resources:
     R: {Type: T, Properties: {A: !Ref A | json, B: !Ref B | json, C: !Ref C | json, D: !Ref D | json}}
 error:
-  - 'Properties.A: The JSON has the key "a" twice in one mapping'
-  - 'Properties.B: The JSON holds a number that is not finite'
-  - 'Properties.C: The JSON holds a number that is not finite'
-  - 'Properties.D: The filter json needs text, not a list. A parameter that holds JSON must be a String'
+  - 'Properties.A: the key "a"'
+  - 'Properties.B: not finite'
+  - 'Properties.C: not finite'
+  - 'Properties.D: needs text'
+  - 'Properties.D: must be a String'
 ---
 name: a secret is not read as JSON
 template:

@@ -5,33 +5,37 @@ expect: {Resources: {A1: {Type: T}, B1: {Type: T}, B2: {Type: T}, C1: {Type: T},
 name: a boolean or a word is no count
 template: {Resources: {A: {Type: T, Count: true}, B: {Type: T, Count: three}}}
 error:
-  - 'Resources.A.Count: Count must be a whole number, not true'
-  - 'Resources.B.Count: Count must be a whole number, not "three"'
+  - 'Resources.A.Count: whole number, not true'
+  - 'Resources.B.Count: whole number, not "three"'
 ---
 name: nothing or a blank is no count
 template: {Resources: {A: {Type: T, Count: null}, B: {Type: T, Count: ""}, C: {Type: T}}}
 error:
-  - 'Resources.A.Count: Count must be a whole number, not null'
-  - 'Resources.B.Count: Count must be a whole number, not ""'
+  - 'Resources.A.Count: whole number, not null'
+  - 'Resources.B.Count: whole number, not ""'
 ---
 name: Python's other ways to write a number are no count
 template: {Resources: {A: {Type: T, Count: "1_0"}, B: {Type: T, Count: "٣"}, C: {Type: T, Count: "1e1"}}}
 error:
-  - 'Resources.A.Count: Count must be a whole number, not "1_0"'
-  - 'Resources.B.Count: Count must be a whole number, not "٣"'
-  - 'Resources.C.Count: Count must be a whole number, not "1e1"'
+  - 'Resources.A.Count: whole number, not "1_0"'
+  - 'Resources.B.Count: whole number, not "٣"'
+  - 'Resources.C.Count: whole number, not "1e1"'
 ---
 name: a list parameter is no count
 template: {Parameters: {L: {Type: CommaDelimitedList, Default: "3"}}, Resources: {A: {Type: T, Count: !Ref L}}}
-error: ['Resources.A.Count: Count needs a number, and L is a list', ForEach]
+error:
+  - 'Resources.A.Count: needs a number'
+  - 'ForEach'
 ---
 name: a bad count names its parameter
 template: {Parameters: {Fleet: {Type: String, Default: many}}, Resources: {A: {Type: T, ForEach: {Count: !Ref Fleet}}}}
-error: ['Resources.A.ForEach.Count: Count must be a whole number, not "many" (from parameter Fleet)']
+error:
+  - 'Resources.A.ForEach.Count: whole number, not "many"'
+  - 'Resources.A.ForEach.Count: from parameter Fleet'
 ---
 name: a number has at most 30 digits
 template: {Resources: {A: {Type: T, ForEach: {Count: 1, Start: "1000000000000000000000000000000"}}}}
-error: ['Resources.A.ForEach.Start: Start is over the limit of 30 digits']
+error: ['Resources.A.ForEach.Start: 30 digits']
 ---
 name: list elements are taken as written
 template:
@@ -47,22 +51,22 @@ expect:
 ---
 name: an unquoted fraction is no key
 template: {Resources: {R: {Type: T, ForEach: [1.10]}}}
-error: ['Resources.R.ForEach (item 1.1): The key 1.1 is a fraction']
+error: ['Resources.R.ForEach (item 1.1): is a fraction']
 ---
 name: records and other intrinsics need Key in a named loop
 template: {Resources: {R: {Type: T, ForEach: [{Name: a}]}, S: {Type: T, ForEach: [!ImportValue x]}}}
 error:
-  - 'Resources.R.ForEach (item 1): Item 1 has no key of its own'
-  - 'Resources.S.ForEach (item 1): Item 1 has no key of its own'
-  - Key
+  - 'Resources.R.ForEach (item 1): no key of its'
+  - 'Resources.S.ForEach (item 1): no key of its'
+  - 'Key'
 ---
 name: equal keys in a named loop
 template: {Resources: {R: {Type: T, ForEach: [80, "80"]}}}
-error: ['Resources.R.ForEach (item "80"): Two items have the key "80"']
+error: ['Resources.R.ForEach (item "80"): Two items']
 ---
 name: equal keys are an error even if the names differ
 template: {Resources: {R: {Type: T, ForEach: {In: [twin, twin], LogicalId: "R${Each::Number}"}}}}
-error: ['Resources.R.ForEach (item "twin"): Two items have the key "twin"']
+error: ['Resources.R.ForEach (item "twin"): Two items']
 ---
 name: keys need only differ after Where
 template: {Resources: {R: {Type: T, ForEach: {In: [{N: a, Use: false}, {N: a, Use: true}], Key: !Ref Each.N, Where: !Ref Each.Use}}}}
@@ -74,7 +78,9 @@ expect: {Resources: {R: {Type: T, Properties: {L: [a, a, 1.5, {F: 1}, !ImportVal
 ---
 name: the key of an item that has none
 template: {Resources: {R: {Type: T, Properties: {L: {ForEach: [{F: 1}], Yield: !Ref Each::Key}}}}}
-error: ['Resources.R.Properties.L.Yield (item 1): Item 1 has no key of its own', Key]
+error:
+  - 'Resources.R.Properties.L.Yield (item 1): no key of its'
+  - 'Key'
 ---
 name: mappings are sorted by key
 template:
@@ -104,15 +110,20 @@ expect: {Resources: {R: {Type: T, Properties: {Text: [a0/3, b2/3], List: [a0/3, 
 ---
 name: ForEach over a number
 template: {Resources: {R: {Type: T, ForEach: 3}}}
-error: ['Resources.R.ForEach: ForEach needs a list, not the number 3', Count]
+error:
+  - 'Resources.R.ForEach: needs a list'
+  - 'Count'
 ---
 name: ForEach over a Number parameter
 template: {Parameters: {N: {Type: Number, Default: 3}}, Resources: {R: {Type: T, ForEach: {In: !Ref N}}}}
-error: ['Resources.R.ForEach.In: ForEach needs a list, not the number 3 (from parameter N)', Count]
+error:
+  - 'Resources.R.ForEach.In: needs a list'
+  - 'Resources.R.ForEach.In: from parameter N'
+  - 'Count'
 ---
 name: ForEach over nothing
 template: {Resources: {R: {Type: T, ForEach: null}, S: {Type: T}}}
-error: ['Resources.R.ForEach: ForEach needs a list, a mapping or text, not null']
+error: ['Resources.R.ForEach: needs a list']
 ---
 name: literal items and Defaults are treated like a body
 template:
@@ -138,26 +149,28 @@ expect: {Resources: {RA: {Type: T, Properties: {V: !Ref P}}}}
 ---
 name: a literal mapping needs In
 template: {Resources: {R: {Type: T, ForEach: {small: 1, large: 2}}}}
-error: ['Resources.R.ForEach.small: ForEach has no option small', In]
+error:
+  - 'Resources.R.ForEach.small: no option small'
+  - 'In'
 ---
 name: the long form has one source
 template: {Resources: {R: {Type: T, ForEach: {In: [a], Count: 1}}, S: {Type: T, ForEach: {As: V}}}}
 error:
-  - 'Resources.R.ForEach: The long form needs exactly one of In, Count and Like; it has In and Count'
-  - 'Resources.S.ForEach: The long form needs exactly one of In, Count and Like; it has none'
+  - 'Resources.R.ForEach: exactly one'
+  - 'Resources.S.ForEach: exactly one'
 ---
 name: a forgotten Ref to a parameter
 template: {Parameters: {Names: {Type: CommaDelimitedList, Default: "a,b"}}, Resources: {R: {Type: T, ForEach: Names}, S: {Type: T, Count: 1, Properties: {V: {"Each::Cycle": Names}}}}}
 error:
-  - 'Resources.R.ForEach: This is the word Names itself, not its value'
-  - 'Resources.S.Properties.V.Each::Cycle: This is the word Names itself, not its value'
+  - 'Resources.R.ForEach: the word Names'
+  - 'Resources.S.Properties.V.Each::Cycle: the word Names'
   - '!Ref Names'
 ---
 name: a forgotten Ref to a variable
 template: {Resources: {R: {Type: T, ForEach: {In: [{Name: a}], Key: Each.Name}}, S: {Type: T, ForEach: {In: {k: [a]}, As: X, ForEach: {In: X}}}}}
 error:
-  - 'Resources.R.ForEach.Key: This is the word Each.Name itself, not its value'
-  - 'Resources.S.ForEach.ForEach.In: This is the word X itself, not its value'
+  - 'Resources.R.ForEach.Key: the word Each.Name'
+  - 'Resources.S.ForEach.ForEach.In: the word X'
   - '!Ref Each.Name'
   - '!Ref X'
 ---

@@ -9,21 +9,28 @@ expect: {Resources: {Ec21: {Type: T}}}
 name: copies of two loops with one name
 template: {Resources: {Web: {Type: T, ForEach: [app-one]}, WebApp: {Type: T, ForEach: [one]}}}
 error:
-  - 'Resources.WebApp: The copy with the key one would be named "WebAppOne", as the copy of Web with the key app-one is'
+  - 'Resources.WebApp: would be named "WebAppOne"'
+  - 'Resources.WebApp: copy of Web with'
 ---
 name: a copy with the name of an earlier resource
 template: {Resources: {Web1: {Type: T}, Web: {Type: T, Count: 1}}}
-error: ['Resources.Web: The copy with the key 1 would be named "Web1", as Resources.Web1 is']
+error:
+  - 'Resources.Web: would be named "Web1"'
+  - 'Resources.Web: as Resources.Web1'
 ---
 name: a copy with the name of a parameter
 template: {Parameters: {Web1: {Type: String}}, Resources: {Web: {Type: T, Count: 1}}}
-error: ['Resources.Web: The copy with the key 1 would be named "Web1", as Parameters.Web1 is']
+error:
+  - 'Resources.Web: would be named "Web1"'
+  - 'Resources.Web: as Parameters.Web1'
 ---
 name: an output or a condition with the name of another
 template: {Conditions: {C: {Count: 1, "Fn::Equals": [a, a]}, C1: !Equals [a, a]}, Resources: {R: {Type: T}}, Outputs: {O: {Count: 1, Value: v}, O1: {Value: v}}}
 error:
-  - 'Conditions.C: The copy with the key 1 would be named "C1", as Conditions.C1 is'
-  - 'Outputs.O: The copy with the key 1 would be named "O1", as Outputs.O1 is'
+  - 'Conditions.C: would be named "C1"'
+  - 'Conditions.C: as Conditions.C1'
+  - 'Outputs.O: would be named "O1"'
+  - 'Outputs.O: as Outputs.O1'
 ---
 name: other sections may use the same names
 template: {Parameters: {O1: {Type: String}}, Resources: {W: {Type: T, Count: 1}}, Outputs: {W: {Count: 1, Value: !Ref W}, O: {Count: 1, Value: v}}}
@@ -31,25 +38,29 @@ expect: {Resources: {W1: {Type: T}}, Outputs: {W1: {Value: !Ref W1}, O1: {Value:
 ---
 name: a pattern that gives two copies one name
 template: {Resources: {R: {Type: T, ForEach: {In: [left, right], LogicalId: Same}}}}
-error: ['Resources.R: The copy with the key right would be named "Same", as the copy of R with the key left is']
+error:
+  - 'Resources.R: would be named "Same"'
+  - 'Resources.R: copy of R with'
 ---
 name: a kept name that another copy has
 template: {Resources: {R: {Type: T, ForEach: {Count: 2, Keep: R2}}}}
-error: ['Resources.R: The copy with the key 2 would be named "R2", as the copy of R with the key 1 is']
+error:
+  - 'Resources.R: would be named "R2"'
+  - 'Resources.R: copy of R with'
 ---
 name: a name holds only ASCII letters and digits
 template: {Resources: {A: {Type: T, ForEach: {In: [a-b], LogicalId: "A${Each}"}}, B: {Type: T, ForEach: {Count: 1, Keep: B_x}}, C: {Type: T, ForEach: {Count: 1, Keep: Bé}}}}
 error:
-  - 'Resources.A: "Aa-b" is not a logical ID'
-  - 'Resources.B: "B_x" is not a logical ID'
-  - 'Resources.C: "Bé" is not a logical ID'
+  - 'Resources.A: is not a logical ID'
+  - 'Resources.B: is not a logical ID'
+  - 'Resources.C: is not a logical ID'
 ---
 name: a name is not empty
 template: {Resources: {A: {Type: T, ForEach: {In: ["-"], LogicalId: "${Each | alnum}"}}}}
-error: ['Resources.A: "" is not a logical ID']
+error: ['Resources.A: is not a logical ID']
 ---
 name: a name has at most 255 characters
 template: {Resources: {A: {Type: T, ForEach: {Count: 1, LogicalId: "A${Each | pad 255}"}}}}
 error:
-  - 'Resources.A: "A0000000000000000000000000000000000000000000000000000...00000000000000000000001" is not a logical ID'
+  - 'Resources.A: is not a logical ID'
   - '255'

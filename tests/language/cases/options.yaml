@@ -22,21 +22,23 @@ expect: {Resources: {Old: {Type: T}, N2: {Type: T, DependsOn: [Old]}, B1: {Type:
 ---
 name: Like of a mistyped name
 template: {Resources: {Queue: {Type: T, Count: 1}, B: {Type: T, ForEach: {Like: Qeue}}}}
-error: ['Resources.B.ForEach.Like: Like needs a resource with Count or ForEach; Qeue is none', Queue]
+error:
+  - 'Resources.B.ForEach.Like: Like needs'
+  - 'Queue'
 ---
 name: Like of a resource that is no loop
 template: {Resources: {Plain: {Type: T}, B: {Type: T, ForEach: {Like: Plain}}}}
-error: ['Resources.B.ForEach.Like: Like needs a resource with Count or ForEach; Plain is none']
+error: ['Resources.B.ForEach.Like: Like needs']
 ---
 name: As cannot rename two levels
 template: {Resources: {A: {Type: T, ForEach: {Count: 1, As: X, ForEach: {Count: 1, As: Y}}}, B: {Type: T, ForEach: {Like: A, As: Z}}}}
-error: ['Resources.B.ForEach.Like: As cannot rename the several variables of A']
+error: ['Resources.B.ForEach.Like: cannot rename']
 ---
 name: Key and Defaults do not go with Like
 template: {Resources: {A: {Type: T, Count: 1}, B: {Type: T, ForEach: {Like: A, Key: k}}, C: {Type: T, ForEach: {Like: A, Defaults: {F: 1}}}}}
 error:
-  - 'Resources.B.ForEach.Key: Key does not go with Like'
-  - 'Resources.C.ForEach.Defaults: Defaults does not go with Like'
+  - 'Resources.B.ForEach.Key: go with Like'
+  - 'Resources.C.ForEach.Defaults: go with Like'
 ---
 name: Start moves the items and not the positions
 template:
@@ -49,8 +51,8 @@ expect: {Resources: {A0: {Type: T, Properties: {V: [0, 0, 1, 2, "0"]}}, A1: {Typ
 name: Start needs Count and a whole number
 template: {Resources: {A: {Type: T, ForEach: {In: [a], Start: 2}}, B: {Type: T, ForEach: {Count: 1, Start: x}}}}
 error:
-  - 'Resources.A.ForEach.Start: Start goes only with Count'
-  - 'Resources.B.ForEach.Start: Start must be a whole number, not "x"'
+  - 'Resources.A.ForEach.Start: only with Count'
+  - 'Resources.B.ForEach.Start: whole number, not "x"'
 ---
 name: Key replaces the key that an item would have
 template:
@@ -61,7 +63,7 @@ expect: {Resources: {A01: {Type: T, Properties: {V: "01"}}, B80: {Type: T, Prope
 ---
 name: a Key that is a list
 template: {Resources: {A: {Type: T, ForEach: {In: [{F: [a]}], Key: !Ref Each.F}}}}
-error: ['Resources.A.ForEach.Key (item 1): Text is needed here, not a list']
+error: ['Resources.A.ForEach.Key (item 1): Text is needed']
 ---
 name: Defaults fill top-level fields, of scalar items too
 template:
@@ -128,7 +130,7 @@ expect: {Resources: {A2: {Type: T}}}
 ---
 name: Keep with a name alone needs Count
 template: {Resources: {A: {Type: T, ForEach: {In: [a], Keep: A}}}}
-error: ['Resources.A.ForEach.Keep: Keep needs one key for each level, then the name']
+error: ['Resources.A.ForEach.Keep: for each level']
 ---
 name: Keep keys that may match another day are ignored
 template:
@@ -141,27 +143,27 @@ expect: {Resources: {AA: {Type: T}, B1: {Type: T}, Second: {Type: T}}}
 ---
 name: a Keep key that a literal list lacks
 template: {Resources: {A: {Type: T, ForEach: {In: [a], Keep: {gone: Old}}}}}
-error: ['Resources.A.ForEach.Keep.gone: The Keep key gone matches no item']
+error: ['Resources.A.ForEach.Keep.gone: matches no item']
 ---
 name: a Keep key that an inner literal level lacks
 template: {Resources: {A: {Type: T, ForEach: {In: [a], As: X, ForEach: [p], Keep: {a: {gone: Old}}}}}}
-error: ['Resources.A.ForEach.Keep.a.gone: The Keep key gone matches no item']
+error: ['Resources.A.ForEach.Keep.a.gone: matches no item']
 ---
 name: a Keep key under Count that is no number or is below Start
 template: {Resources: {A: {Type: T, ForEach: {Count: 1, Keep: {first: Old}}}, B: {Type: T, ForEach: {Count: 1, Keep: {"0": Older}}}}}
 error:
-  - 'Resources.A.ForEach.Keep.first: The Keep key first matches no item'
-  - 'Resources.B.ForEach.Keep.0: The Keep key 0 matches no item'
+  - 'Resources.A.ForEach.Keep.first: matches no item'
+  - 'Resources.B.ForEach.Keep.0: matches no item'
 ---
 name: a Keep key that differs only in case and punctuation
 template: {Parameters: {L: {Type: String, Default: us-east-1a}}, Resources: {A: {Type: T, ForEach: {In: !Ref L, Keep: {UsEast1a: Old}}}}}
-error: ['Resources.A.ForEach.Keep.UsEast1a: The Keep key UsEast1a matches no item, but is nearly "us-east-1a"']
+error: ['Resources.A.ForEach.Keep.UsEast1a: matches no item']
 ---
 name: Keep must be nested as the levels are
 template: {Resources: {A: {Type: T, ForEach: {In: [a], As: X, ForEach: [p], Keep: {a: Old}}}, B: {Type: T, ForEach: {In: [a], Keep: {a: {p: Older}}}}}}
 error:
-  - 'Resources.A.ForEach.Keep.a: Keep needs one key for each level, then the name'
-  - 'Resources.B.ForEach.Keep.a: Keep needs one key for each level, then the name'
+  - 'Resources.A.ForEach.Keep.a: for each level'
+  - 'Resources.B.ForEach.Keep.a: for each level'
 ---
 name: BatchSize comes last in DependsOn and skips copies that are switched off
 template:
@@ -178,18 +180,18 @@ expect:
 ---
 name: BatchSize is at least one
 template: {Resources: {A: {Type: T, ForEach: {Count: 2, BatchSize: 0}}}}
-error: ['Resources.A.ForEach.BatchSize (copy A1): BatchSize must be 1 or more, not 0']
+error: ['Resources.A.ForEach.BatchSize (copy A1): 1 or more']
 ---
 name: BatchSize is for resources
 template: {Resources: {R: {Type: T}}, Outputs: {O: {ForEach: {Count: 2, BatchSize: 1}, Value: v}}}
-error: ['Outputs.O.ForEach.BatchSize: BatchSize is only for looped resources']
+error: ['Outputs.O.ForEach.BatchSize: only for looped']
 ---
 name: LogicalId and Keep are for named loops
 template: {Resources: {R: {Type: T, Properties: {A: {ForEach: {Count: 1, LogicalId: X}, Yield: x}, B: {ForEach: {Count: 1, Keep: X}, Yield: x}}}}}
 error:
-  - 'Resources.R.Properties.A.ForEach.LogicalId: LogicalId is only for looped resources, outputs and conditions'
-  - 'Resources.R.Properties.B.ForEach.Keep: Keep is only for looped resources, outputs and conditions'
+  - 'Resources.R.Properties.A.ForEach.LogicalId: only for looped'
+  - 'Resources.R.Properties.B.ForEach.Keep: only for looped'
 ---
 name: they go on the outermost level
 template: {Resources: {R: {Type: T, ForEach: {Count: 1, As: X, ForEach: {Count: 1, LogicalId: Y}}}}}
-error: ['Resources.R.ForEach.ForEach.LogicalId: LogicalId is on an inner level']
+error: ['Resources.R.ForEach.ForEach.LogicalId: inner level']

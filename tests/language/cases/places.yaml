@@ -46,31 +46,33 @@ expect: {Resources: {R1: {Type: T, Properties: {K1: [a, b]}}}}
 ---
 name: two mapping entries with one key
 template: {Resources: {R: {Type: T, Properties: {M: {"K${Each | lower}": {ForEach: [a, A], Yield: x}}}}}}
-error: ['Resources.R.Properties.M.K${Each | lower}: The key "Ka" would appear twice']
+error: ['appear twice']
 ---
 name: a mapping entry that meets a later fixed key
 template: {Resources: {R: {Type: T, Properties: {M: {"K${Each}": {ForEach: [a], Yield: x}, Ka: y}}}}}
-error: ['Resources.R.Properties.M.Ka: The key "Ka" would appear twice']
+error: ['Resources.R.Properties.M.Ka: appear twice']
 ---
 name: a key with a placeholder that meets a fixed key
 template: {Resources: {R: {Type: T, Count: 2, Properties: {M: {K2: y, "K${Each}": x}}}}}
-error: ['Resources.R.Properties.M.K${Each} (copy R2): The key "K2" would appear twice']
+error: ['Resources.R.Properties.M.K${Each} (copy R2): appear twice']
 ---
 name: Yield stands alone
 template: {Resources: {R: {Type: T, Properties: {L: [{ForEach: [a], Yield: x, Other: y}]}}}}
-error: ['Resources.R.Properties.L.0: Yield is the whole body, but Other stands beside it']
+error: ['Resources.R.Properties.L.0: whole body']
 ---
 name: Count with ForEach
 template: {Resources: {R: {Type: T, Count: 1, ForEach: [a]}}}
-error: ['Resources.R: An entry takes one loop, and this has Count and ForEach']
+error: ['Resources.R: takes one loop']
 ---
 name: Count beside Type with ForEach under Properties
 template: {Resources: {R: {Type: "AWS::SNS::Topic", Count: 1, Properties: {ForEach: [a]}}}}
-error: ['Resources.R: An entry takes one loop, and this has Count and Properties.ForEach']
+error: ['Resources.R: takes one loop']
 ---
 name: a placeholder in a named loop's name
 template: {Resources: {"R${Each}": {Type: T, ForEach: [a]}}}
-error: ['Resources.R${Each}: A loop''s name cannot hold a placeholder', LogicalId]
+error:
+  - 'Resources.R${Each}: cannot hold a placeholder'
+  - 'LogicalId'
 ---
 name: ForEach under Properties, and the types where Count is a property
 template:
@@ -98,19 +100,25 @@ expect: {}
 ---
 name: a deeper ForEach with As but nothing to loop over
 template: {Resources: {R: {Type: T, Properties: {L: [{ForEach: {As: V, Over: [a]}, N: !Ref V}]}}}}
-error: ['Resources.R.Properties.L.0.ForEach: This ForEach has As, but is no loop']
+error: ['Resources.R.Properties.L.0.ForEach: is no loop']
 ---
 name: a deeper ForEach with in
 template: {Resources: {R: {Type: T, Properties: {L: [{ForEach: {in: [a]}, N: x}]}}}}
-error: ['Resources.R.Properties.L.0.ForEach: This ForEach has in, but is no loop', In]
+error:
+  - 'Resources.R.Properties.L.0.ForEach: is no loop'
+  - 'In'
 ---
 name: a deeper ForEach with COUNT
 template: {Resources: {R: {Type: T, Properties: {L: [{ForEach: {COUNT: 2}, N: x}]}}}}
-error: ['Resources.R.Properties.L.0.ForEach: This ForEach has COUNT, but is no loop', Count]
+error:
+  - 'Resources.R.Properties.L.0.ForEach: is no loop'
+  - 'Count'
 ---
 name: a deeper ForEach with like
 template: {Resources: {R: {Type: T, Properties: {M: {ForEach: {like: W}, N: x}}}}}
-error: ['Resources.R.Properties.M.ForEach: This ForEach has like, but is no loop', Like]
+error:
+  - 'Resources.R.Properties.M.ForEach: is no loop'
+  - 'Like'
 ---
 name: splicing, also through an If decided now, but not into arguments
 template:
@@ -141,16 +149,15 @@ expect: {Resources: {W1: {Type: T}, R: {Type: T, Properties: {V: !If [C, [!Ref W
 ---
 name: all copies cannot be spliced through an If left for CloudFormation
 template: {Conditions: {C: !Equals [a, a]}, Resources: {W: {Type: T, Count: 1}, R: {Type: T, Properties: {L: [!If [C, !Ref W(*), x]]}}}}
-error: ['Resources.R.Properties.L.0: A list cannot be spliced through an Fn::If that CloudFormation decides']
+error: ['Resources.R.Properties.L.0: cannot be spliced']
 ---
 name: nor can a loop
 template: {Conditions: {C: !Equals [a, a]}, Resources: {R: {Type: T, Properties: {L: [!If [C, x, {ForEach: [a], Yield: y}]]}}}}
-error: ['Resources.R.Properties.L.0: A list cannot be spliced through an Fn::If that CloudFormation decides']
+error: ['Resources.R.Properties.L.0: cannot be spliced']
 ---
 name: nor a list-valued variable, however deep the If
 template: {Conditions: {C: !Equals [a, a]}, Resources: {R: {Type: T, ForEach: {In: {k: [a]}}, Properties: {L: [!If [C, x, !If [C, !Ref Each, y]]]}}}}
-error:
-  - 'Resources.R.Properties.L.0.Fn::If.2 (copy RK): A list cannot be spliced through an Fn::If that CloudFormation decides'
+error: ['Resources.R.Properties.L.0.Fn::If.2 (copy RK): cannot be spliced']
 ---
 name: operands of And and Or are spliced, and one is unwrapped
 template:

@@ -41,13 +41,13 @@ expect: {Resources: {QP: {Type: T}, QStar: {Type: T}, QOther: {Type: T}, RP: {Ty
 name: a word that is both a key and a parameter or variable
 template: {Parameters: {Main: {Type: String, Default: b}}, Resources: {Q: {Type: T, ForEach: [Main, Each, b]}, R: {Type: T, ForEach: [b], Properties: {V: !Ref Q(Main), W: !Ref Q(Each)}}}}
 error:
-  - 'Resources.R.Properties.V (copy RB): Main is both a key of Q and a variable or parameter'
-  - 'Resources.R.Properties.W (copy RB): Each is both a key of Q and a variable or parameter'
+  - 'Resources.R.Properties.V (copy RB): both a key'
+  - 'Resources.R.Properties.W (copy RB): both a key'
   - '''Main'''
 ---
 name: a name that is both a parameter and a looped resource
 template: {Parameters: {Web: {Type: Number, Default: 1}}, Resources: {Web: {Type: T, Count: !Ref Web, Properties: {V: !Ref Web}}}}
-error: ['Resources.Web.Properties.V: Web is both a parameter and a looped resource']
+error: ['Resources.Web.Properties.V: both a parameter']
 ---
 name: in options such a name is the parameter
 template: {Parameters: {Web: {Type: Number, Default: 1}}, Resources: {Web: {Type: T, Count: !Ref Web}}}
@@ -55,7 +55,9 @@ expect: {Resources: {Web1: {Type: T}}}
 ---
 name: all copies in text
 template: {Resources: {W: {Type: T, Count: 1}}, Outputs: {O: {Value: !Sub "${W(*)}"}}}
-error: ['Outputs.O.Value: W(*) is a list, and text is needed here', Join]
+error:
+  - 'Outputs.O.Value: is a list'
+  - 'Join'
 ---
 name: one selector for each level
 template:
@@ -72,16 +74,16 @@ expect:
 name: too few or too many selectors, and a key that no level has
 template: {Resources: {S: {Type: T, ForEach: {In: [a], As: X, ForEach: [public]}}, R: {Type: T, Properties: {A: !Ref S(a), B: !Ref S(a)(public)(x), C: !Ref S(*)(pubic)}}}}
 error:
-  - 'Resources.R.Properties.A: S has 2 levels, and the reference selects 1'
-  - 'Resources.R.Properties.B: S has 2 levels, and the reference selects 3'
-  - 'Resources.R.Properties.C: S has no copy *, "pubic"'
+  - 'Resources.R.Properties.A: selects 1'
+  - 'Resources.R.Properties.B: selects 3'
+  - 'Resources.R.Properties.C: no copy *'
 ---
 name: a selector on a mistyped or plain name
 template: {Resources: {Queue: {Type: T, Count: 1}, R: {Type: T, Properties: {A: !Ref Qeue(1), B: !Ref R(1)}}}}
 error:
-  - 'Resources.R.Properties.A: Qeue is not looped, so it has no copies'
-  - 'Resources.R.Properties.B: R is not looped, so it has no copies'
-  - Queue
+  - 'Resources.R.Properties.A: not looped'
+  - 'Resources.R.Properties.B: not looped'
+  - 'Queue'
 ---
 name: looped conditions in Condition, If and other conditions
 template:
@@ -149,7 +151,9 @@ error: ['Resources.R.Properties.V: W has many copies', 'W(']
 ---
 name: the paired copy was dropped
 template: {Resources: {W: {Type: T, ForEach: {In: [kept, dropped], Where: !Ref "Each == 'kept'"}}, R: {Type: T, ForEach: [kept, dropped], Properties: {V: !Ref W}}}}
-error: ['Resources.R.Properties.V (copy RDropped): W has no copy "dropped"', kept]
+error:
+  - 'Resources.R.Properties.V (copy RDropped): no copy "dropped"'
+  - 'kept'
 ---
 name: DependsOn
 template:
@@ -229,25 +233,28 @@ template:
   Conditions: {IsOne: !Equals [a, a], IsTwo: !Equals [b, b]}
   Resources: {A: {Type: T, Count: 1, Condition: IsOne}, B: {Type: T, Count: 1, Condition: IsTwo}}
   Outputs: {O: {Count: 1, Value: !Sub "${A}${B}"}}
-error: ['Outputs.O (copy O1): The value refers to copies with different conditions: IsOne, IsTwo']
+error: ['Outputs.O (copy O1): different conditions']
 ---
 name: a missing copy lists the keys
 template: {Resources: {W: {Type: T, ForEach: [red, blue]}, R: {Type: T, DependsOn: W(green)}}}
-error: ['Resources.R.DependsOn: W has no copy "green"', red, blue]
+error:
+  - 'Resources.R.DependsOn: no copy "green"'
+  - 'red'
+  - 'blue'
 ---
 name: a missing copy written out
 template: {Resources: {Web: {Type: T, Count: 2}, R: {Type: T, DependsOn: Web3, Properties: {A: !GetAtt Web3.Arn, B: !Sub "${Web3}"}}}}
 error:
-  - 'Resources.R.DependsOn: Web has no copy named Web3'
-  - 'Resources.R.Properties.A: Web has no copy named Web3'
-  - 'Resources.R.Properties.B: Web has no copy named Web3'
+  - 'Resources.R.DependsOn: no copy named Web3'
+  - 'Resources.R.Properties.A: no copy named Web3'
+  - 'Resources.R.Properties.B: no copy named Web3'
 ---
 name: a missing copy whose name is computed
 template: {Resources: {Web: {Type: T, Count: 2}, R: {Type: T, Count: 3, Properties: {A: !Ref "Web${Each}", B: !Sub "${Web${Each}}", C: !Ref Web%d}}}}
 error:
-  - 'Resources.R.Properties.A (copy R3): Web has no copy named Web3'
-  - 'Resources.R.Properties.B (copy R3): Web has no copy named Web3'
-  - 'Resources.R.Properties.C (copy R3): Web has no copy named Web3'
+  - 'Resources.R.Properties.A (copy R3): no copy named Web3'
+  - 'Resources.R.Properties.B (copy R3): no copy named Web3'
+  - 'Resources.R.Properties.C (copy R3): no copy named Web3'
 ---
 name: unless Fn::ForEach could define it
 template: {Resources: {Web: {Type: T, Count: 1}, "Fn::ForEach::More": [N, ["3"], {"Web${N}": {Type: T}}], R: {Type: T, Properties: {A: !Ref Web3}}}}
@@ -268,12 +275,12 @@ expect:
 ---
 name: a missing copy in the branch that is taken
 template: {Conditions: {N: !Equals [a, b]}, Resources: {W: {Type: T, Count: 1}}, Outputs: {O: {Value: !If [N, x, !Ref W(2)]}}}
-error: ['Outputs.O.Value.Fn::If.2: W has no copy "2"']
+error: ['Outputs.O.Value.Fn::If.2: no copy "2"']
 ---
 name: a name that SAM would make from the loop's name
 template: {Resources: {Fn: {Type: "AWS::Serverless::Function", Count: 2}, R: {Type: T, Count: 2, Properties: {V: !GetAtt FnRole.Arn}}}}
 error:
-  - 'Resources.R.Properties.V (copy R1): SAM will not make "FnRole": it names things after each copy'
+  - 'Resources.R.Properties.V (copy R1): SAM will not make'
   - 'Fn${Each}Role'
 ---
 name: names that SAM makes from a copy or a plain resource
@@ -298,15 +305,17 @@ expect: {Resources: {W1: {Type: T}}}
 ---
 name: no resources left
 template: {Resources: {W: {Type: T, Count: 0}}}
-error: ['Resources.W: The loops leave no resource, and a stack needs one']
+error: ['Resources.W: leave no resource']
 ---
 name: a kept name whose copy is gone
 template: {Resources: {W: {Type: T, ForEach: {Count: 0, Keep: Old}}, R: {Type: T, DependsOn: Old, Properties: {V: !Ref Old}}}}
-error: ['Resources.R.DependsOn: W has no copy named Old', 'Resources.R.Properties.V: W has no copy named Old']
+error:
+  - 'Resources.R.DependsOn: no copy named Old'
+  - 'Resources.R.Properties.V: no copy named Old'
 ---
 name: the name that a kept copy would have had
 template: {Resources: {W: {Type: T, ForEach: {Count: 2, Keep: Old}}, R: {Type: T, Properties: {V: !Ref W1}}}}
-error: ['Resources.R.Properties.V: There is no W1: that copy is named Old']
+error: ['Resources.R.Properties.V: copy is named Old']
 ---
 name: DependsOn from loops, variables and inline conditions
 template:

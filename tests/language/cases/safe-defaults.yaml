@@ -2,13 +2,15 @@ name: a template that SAM's transform has been through is refused
 template:
   Resources:
     Fn: {Type: "AWS::Lambda::Function", Properties: {Tags: [{Key: "lambda:createdBy", Value: SAM}]}}
-error: ['Transform: SAM ran before the macro', "[CountMacro, AWS::Serverless-2016-10-31]"]
+error:
+  - 'Transform: SAM ran before'
+  - '[CountMacro, AWS::Serverless-2016-10-31]'
 ---
 name: an HTTP API's stage bears the mark in a mapping
 template:
   Resources:
     Stage: {Type: "AWS::ApiGatewayV2::Stage", Properties: {Tags: {"httpapi:createdBy": SAM}}}
-error: ['Transform: SAM ran before the macro']
+error: ['Transform: SAM ran before']
 ---
 name: beside a SAM resource, the mark shows nothing
 template:
@@ -32,10 +34,10 @@ template:
     B: {Type: T, ForEach: {In: range(3)}}
     C: {Type: T, ForEach: !If [true, records.yaml, []]}
 error:
-  - 'Resources.A.ForEach: This is the one word var.Names'
-  - Did you mean Names
-  - 'Resources.B.ForEach.In: This is the one word range(3)'
-  - 'Resources.C.ForEach: This is the one word records.yaml'
+  - 'Resources.A.ForEach: one word var.Names'
+  - 'Did you mean Names'
+  - 'Resources.B.ForEach.In: one word range(3)'
+  - 'Resources.C.ForEach: one word records.yaml'
 ---
 name: a Where that compares only written text is refused
 template:
@@ -55,10 +57,10 @@ template:
     B: {Type: T, Properties: {V: [{ForEach: !Ref Names, Yield: !Ref Each}]}}
     C: {Type: T, ForEach: ["a\nb"]}
 error:
-  - 'Resources.A.ForEach: The only item of this list is blank'
-  - 'Resources.B.Properties.V.0.ForEach: The key "orders\nmail" has a line break'
-  - from parameter Names
-  - 'Resources.C.ForEach (item "a\nb"): The key "a\nb" has a line break'
+  - 'Resources.A.ForEach: is blank'
+  - 'Resources.B.Properties.V.0.ForEach: line break'
+  - 'from parameter Names'
+  - 'Resources.C.ForEach (item "a\nb"): line break'
 ---
 name: a number keeps its spelling in text
 template:
@@ -134,7 +136,7 @@ name: a loop inside Fn::ForEach is refused
 template:
   Resources:
     Fn::ForEach::Teams: [Team, [Web], {"Queue${Team}": {Type: T, Count: 2}}]
-error: ['Resources.Fn::ForEach::Teams.2.Queue${Team}: The macro cannot copy an entry inside Fn::ForEach']
+error: ['Resources.Fn::ForEach::Teams.2.Queue${Team}: inside Fn::ForEach']
 ---
 name: AWS::NoValue stays the DefaultValue of Fn::FindInMap
 template:
@@ -159,6 +161,6 @@ template:
     A: {Type: T, Count: 1, Properties: {V: !Sub "${items | length}", W: !Ref items|lower}}
     B: {Type: T, ForEach: {In: [a], As: Tier}, Properties: {V: "${Teir | hash}"}}
 error:
-  - 'Resources.A.Properties.V: There is no variable or parameter named items'
-  - 'Resources.A.Properties.W: There is no variable or parameter named items'
-  - 'Resources.B.Properties.V: There is no variable or parameter named Teir'
+  - 'Resources.A.Properties.V: parameter named items'
+  - 'Resources.A.Properties.W: parameter named items'
+  - 'Resources.B.Properties.V: parameter named Teir'

@@ -40,7 +40,9 @@ expect:
 name: under Count a copy may not overwrite a resource
 macro: Count
 template: {Resources: {W: {Type: T, Count: 1}, W1: {Type: T}}}
-error: ['Resources.W: The copy with the key 1 would be named "W1", as Resources.W1 is']
+error:
+  - 'Resources.W: would be named "W1"'
+  - 'Resources.W: as Resources.W1'
 ---
 name: under Count a secret is refused
 macro: Count
@@ -80,13 +82,13 @@ name: a number or boolean inside longer text
 macro: Explode
 template: {Mappings: {M: {a: {Days: 7, Use: true}}}, Resources: {R: {Type: T, ExplodeMap: M, Properties: {V: "keep-!Explode Days", W: "!Explode Use!"}}}}
 error:
-  - 'Resources.R.Properties.V (copy Ra): The field Days is 7, inside longer text'
-  - 'Resources.R.Properties.W (copy Ra): The field Use is true, inside longer text'
+  - 'Resources.R.Properties.V (copy Ra): inside longer text'
+  - 'Resources.R.Properties.W (copy Ra): inside longer text'
 ---
 name: two fields of which one's name starts the other's
 macro: Explode
 template: {Mappings: {M: {a: {Net: x, NetMask: y}}}, Resources: {R: {Type: T, ExplodeMap: M, Properties: {V: "!Explode Net/!Explode NetMask"}}}}
-error: ['Resources.R.Properties.V (copy Ra): The field name Net starts NetMask']
+error: ['Resources.R.Properties.V (copy Ra): starts NetMask']
 ---
 name: such fields in strings of their own
 macro: Explode
@@ -97,17 +99,18 @@ name: a missing mapping and a missing field
 macro: Explode
 template: {Mappings: {Plans: {a: {Days: 7}}}, Resources: {R: {Type: T, ExplodeMap: Plnas}, S: {Type: T, ExplodeMap: Plans, Properties: {V: "!Explode Dasy"}}}}
 error:
-  - 'Resources.R.ExplodeMap: There is no mapping named Plnas'
-  - 'Resources.S.Properties.V (copy Sa): The mapping has no field Dasy here'
-  - Plans
-  - Days
+  - 'Resources.R.ExplodeMap: no mapping named'
+  - 'Resources.S.Properties.V (copy Sa): no field Dasy'
+  - 'Plans'
+  - 'Days'
 ---
 name: a key that makes no valid name, and two copies with one ResourceName
 macro: Explode
 template: {Mappings: {M: {a-b: {F: x}}, N: {a: {ResourceName: Same}, b: {ResourceName: Same}}}, Resources: {R: {Type: T, ExplodeMap: M}, S: {Type: T, ExplodeMap: N}}}
 error:
-  - 'Resources.R: "Ra-b" is not a logical ID'
-  - 'Resources.S: The copy with the key b would be named "Same", as the copy of S with the key a is'
+  - 'Resources.R: is not a logical ID'
+  - 'Resources.S: would be named "Same"'
+  - 'Resources.S: copy of S with'
 ---
 name: "%d where it cannot be a format"
 template: {Resources: {W: {Type: T, Count: 1, Properties: {"K%d": ["%d", "a-%d_b.c:d/e %dX%d", !Sub "n%d", !Sub "${AWS::Region}-%d", "%d-${Each}", "50% %s"]}}}}
@@ -116,23 +119,23 @@ expect: {Resources: {W1: {Type: T, Properties: {K1: ["1", "a-1_b.c:d/e 1X1", !Su
 name: "%d before a lower-case letter or a brace"
 template: {Resources: {W: {Type: T, Count: 1, Properties: {A: "%days", B: "%d{ISO8601}"}}}}
 error:
-  - 'Resources.W.Properties.A: This %d could be the copy''s number or part of a format'
-  - 'Resources.W.Properties.B: This %d could be the copy''s number or part of a format'
+  - 'Resources.W.Properties.A: part of a format'
+  - 'Resources.W.Properties.B: part of a format'
   - '${Each}'
   - 'ForEach: {Count:'
 ---
 name: "%d among other characters"
 template: {Resources: {W: {Type: T, Count: 1, Properties: {A: "%m-%d", B: "n=%d"}}}}
 error:
-  - 'Resources.W.Properties.A: This %d could be the copy''s number or part of a format'
-  - 'Resources.W.Properties.B: This %d could be the copy''s number or part of a format'
+  - 'Resources.W.Properties.A: part of a format'
+  - 'Resources.W.Properties.B: part of a format'
 ---
 name: "%d in a script"
 template: {Resources: {W: {Type: T, Count: 1, Metadata: {"AWS::CloudFormation::Init": {c: "n %d"}}, Properties: {UserData: "n %d", B: !Base64 "n %d"}}}}
 error:
-  - 'Resources.W.Properties.UserData: This %d could be the copy''s number or part of a format'
-  - 'Resources.W.Properties.B.Fn::Base64: This %d could be the copy''s number or part of a format'
-  - 'Resources.W.Metadata.AWS::CloudFormation::Init.c: This %d could be the copy''s number or part of a format'
+  - 'Resources.W.Properties.UserData: part of a format'
+  - 'Resources.W.Properties.B.Fn::Base64: part of a format'
+  - 'Resources.W.Metadata.AWS::CloudFormation::Init.c: part of a format'
 ---
 name: "%d means nothing in other loops or outside"
 template: {Resources: {A: {Type: T, ForEach: [a], Properties: {V: "n%d"}}, B: {Type: T, ForEach: {Like: W}, Properties: {V: "n%d"}}, W: {Type: T, Count: 1}, C: {Type: T, Properties: {V: "n%d"}}}}

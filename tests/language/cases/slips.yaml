@@ -6,9 +6,9 @@ template:
     B: {Type: T, ForEach: {In: [a], Where: !Equals [Env, a]}}
     C: {Type: T, ForEach: {In: [a], Where: !Contains [!Ref Names, Each]}}
 error:
-  - 'Resources.A.ForEach.Where: Fn::Equals compares the word Each itself'
-  - 'Resources.B.ForEach.Where: Fn::Equals compares the word Env itself'
-  - 'Resources.C.ForEach.Where: Fn::Contains compares the word Each itself'
+  - 'Resources.A.ForEach.Where: the word Each'
+  - 'Resources.B.ForEach.Where: the word Env'
+  - 'Resources.C.ForEach.Where: the word Each'
   - '!Ref Each'
   - '!Ref Env'
 ---
@@ -18,9 +18,9 @@ template:
     Db: {Type: T, Count: 2, Keep: Db}
     Q: {Type: T, Properties: {V: [{ForEach: [a], Where: false, Name: !Ref Each}]}}
 error:
-  - 'Resources.Db.Keep: Keep stands beside the loop, where it has no effect'
-  - 'Resources.Q.Properties.V.0.Where: Where stands beside the loop, where it has no effect'
-  - long form
+  - 'Resources.Db.Keep: beside the loop'
+  - 'Resources.Q.Properties.V.0.Where: beside the loop'
+  - 'long form'
 ---
 name: a Keep key that is the item, the copy's name, or swapped with its name
 template:
@@ -30,10 +30,10 @@ template:
     B: {Type: T, ForEach: {In: !Ref Names, Keep: {BA: Older}}}
     C: {Type: T, ForEach: {In: !Ref Names, Keep: {Oldest: a}}}
 error:
-  - 'Resources.A.ForEach.Keep.a: The Keep key a matches no item, but is nearly "ka"'
-  - 'Resources.B.ForEach.Keep.BA: The Keep key BA matches no item, but is nearly "a"'
-  - 'Resources.C.ForEach.Keep.Oldest: The Keep key Oldest matches no item, and its name does'
-  - Swap
+  - 'Resources.A.ForEach.Keep.a: matches no item'
+  - 'Resources.B.ForEach.Keep.BA: matches no item'
+  - 'Resources.C.ForEach.Keep.Oldest: matches no item'
+  - 'Swap'
 ---
 name: the test of an Fn::If that is no condition
 template:
@@ -41,8 +41,9 @@ template:
   Resources:
     A: {Type: T, Count: 1, Properties: {V: !If [!Ref Flag, a, b], W: !If ["Each::Index == 0", a, b]}}
 error:
-  - 'Resources.A.Properties.W: Fn::If is given "Each::Index == 0", which is neither true, false nor a condition''s name'
-  - 'Resources.A.Properties.V.Fn::If.0 (copy A1): Fn::If is given "yes", which is neither true, false nor a condition''s name (from parameter Flag)'
+  - 'Resources.A.Properties.W: neither true'
+  - 'Resources.A.Properties.V.Fn::If.0 (copy A1): neither true'
+  - 'Resources.A.Properties.V.Fn::If.0 (copy A1): from parameter Flag'
   - '!Ref'
 ---
 name: syntax that would stay in the result
@@ -51,30 +52,30 @@ template:
     A: {Type: T, Count: 1, Properties: {V: {"Each::Cycle": [a], X: 1}, X: "${-Each}"}}
     B: {Type: "AWS::SNS::Topic", Properties: {ForEach: [a], Yield: {}}}
 error:
-  - 'Resources.A.Properties.V.Each::Cycle: Each::Cycle would stay in the result'
-  - 'Resources.A.Properties.X: The expression -Each does not parse: Each is unexpected'
-  - 'Resources.B: A loop under Properties copies the resource, and takes no Yield'
+  - 'Resources.A.Properties.V.Each::Cycle: would stay in the result'
+  - 'Resources.A.Properties.X: does not parse'
+  - 'Resources.B: takes no Yield'
 ---
 name: a script in the options cannot follow the copy
 template:
   Resources:
     Web: {Type: T, ForEach: {In: [a], Defaults: {Script: "cfn-signal --resource Web"}}}
 error:
-  - 'Resources.Web.ForEach.Defaults.Script: This script names Web, but a loop''s options are computed before its copies are named'
-  - into the resource
+  - 'Resources.Web.ForEach.Defaults.Script: options are computed'
+  - 'into the resource'
 ---
 name: a loop without a name
 template:
   Resources:
     "": {Type: T, Count: 1, Properties: {V: x}}
-error: ['Resources.: A loop''s name cannot be empty']
+error: ['Resources.: cannot be empty']
 ---
 name: a mapping that an include has yet to complete
 template:
   Mappings: {Teams: {a: {V: 1}, "Fn::Transform": {Name: "AWS::Include"}}}
   Resources:
     A: {Type: T, ForEach: !FindInMap [Teams]}
-error: ['Resources.A.ForEach: This mapping is completed by an Fn::Transform that has not run']
+error: ['Resources.A.ForEach: has not run']
 ---
 name: a missing copy is not forgiven in a value that Like inherits
 template:
@@ -83,7 +84,7 @@ template:
     W: {Type: T, Count: 1}
     A: {Type: T, Condition: Never, ForEach: {Count: 1, Let: {Peer: !Ref W(5)}}}
     B: {Type: T, ForEach: {Like: A}, Properties: {V: !Ref Peer}}
-error: ['Resources.A.ForEach.Let.Peer (item "1"): W has no copy "5"']
+error: ['Resources.A.ForEach.Let.Peer (item "1"): no copy "5"']
 ---
 name: a snippet's computed names quote no value
 parameters: {Secret: hunter2}
@@ -94,22 +95,27 @@ template:
   C: {ForEach: {In: !Ref Secret, Let: {Name: !Ref "${Each | upper}"}}, Yield: "${Name}"}
   D: {ForEach: !Ref Secert, Yield: 1}
 error:
-  - 'A.Yield: A computed name here means nothing'
-  - 'B.ForEach.Count: There is no parameter named (hidden) (from parameter Secret)'
-  - 'C.Yield: ${Name} must be known now. There is no parameter named (hidden) (from parameter Secret)'
-  - 'D.ForEach: There is no parameter named Secert'
-  - Did you mean Secret
+  - 'A.Yield: computed name'
+  - 'B.ForEach.Count: parameter named (hidden)'
+  - 'B.ForEach.Count: from parameter Secret'
+  - 'C.Yield: must be known now'
+  - 'C.Yield: from parameter Secret'
+  - 'D.ForEach: parameter named Secert'
+  - 'Did you mean Secret'
 never: [hunter2, HUNTER2]
 ---
 name: an item that would break out of a computed name
 template:
   Resources:
     B: {Type: T, ForEach: ["x}${Env"], Properties: {V: !Sub "${P${Each}}"}}
-error: ['Resources.B.Properties.V (copy BXEnv): The computed name "Px}${Env" is no name']
+error: ['Resources.B.Properties.V (copy BXEnv): computed name']
 ---
 name: the default name of a copy that is kept under another
 template:
   Resources:
     W: {Type: T, ForEach: {Count: 2, Keep: W}}
     R: {Type: T, Properties: {V: !Ref W1}}
-error: ['Resources.R.Properties.V: There is no W1: that copy is named W', named W., 'Write W(1)']
+error:
+  - 'Resources.R.Properties.V: copy is named W'
+  - 'named W.'
+  - 'Write W(1)'

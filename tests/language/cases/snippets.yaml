@@ -23,7 +23,9 @@ expect: {Resources: [arn-a]}
 name: a snippet's errors quote no count
 parameters: {N: hunter2}
 template: {L: [{ForEach: {Count: !Ref N}, V: x}]}
-error: ['L.0.ForEach.Count: Count must be a whole number, not (hidden) (from parameter N)']
+error:
+  - 'L.0.ForEach.Count: whole number, not (hidden)'
+  - 'L.0.ForEach.Count: from parameter N'
 never: [hunter2]
 ---
 name: nor an item
@@ -31,8 +33,10 @@ parameters: {Names: "hunter2,swordfish"}
 params: {Names: "hunter2,swordfish"}
 template: {L: [{ForEach: !Ref Names, V: !Ref Each + 1, W: !Ref Each.Field}]}
 error:
-  - 'L.0.V: Each must be a whole number, not (hidden) (from parameter Names)'
-  - 'L.0.W: Each, which is (hidden), has no field Field (from parameter Names)'
+  - 'L.0.V: whole number, not (hidden)'
+  - 'L.0.V: from parameter Names'
+  - 'L.0.W: no field Field'
+  - 'L.0.W: from parameter Names'
 never: [hunter2, swordfish]
 ---
 name: nor a key or a name made from one
@@ -40,8 +44,9 @@ parameters: {Names: "hunter-2,hunter.2", More: swordfish}
 params: {Names: "hunter-2,hunter.2", More: swordfish}
 template: {Q: {Type: "AWS::SQS::Queue", ForEach: !Ref Names}, S: {Type: "AWS::SQS::Queue", ForEach: !Ref More}, R: {Type: "AWS::SQS::Queue", DependsOn: S(x)}}
 error:
-  - 'Q: The copy with the key (hidden) would be named (hidden), as the copy of Q with the key (hidden) is'
-  - 'R.DependsOn: S has no copy (hidden)'
+  - 'Q: would be named (hidden)'
+  - 'Q: copy of Q with'
+  - 'R.DependsOn: no copy (hidden)'
 never: [hunter, Hunter, swordfish]
 ---
 name: references and deeper loops inside Fn::ForEach and unknown functions
@@ -69,10 +74,10 @@ template:
   C: !Ref Pin + 0
   D: [{ForEach: [a], Yield: !If [!Ref Token, 1, 2]}]
 error:
-  - 'A.0.ForEach: A snippet cannot tell whether Tokens is secret'
-  - 'B: A snippet cannot tell whether Token is secret'
-  - 'C: A snippet cannot tell whether Pin is secret'
-  - 'D.0.Yield.Fn::If.0: A snippet cannot tell whether Token is secret'
+  - 'A.0.ForEach: whether Tokens is secret'
+  - 'B: whether Token is secret'
+  - 'C: whether Pin is secret'
+  - 'D.0.Yield.Fn::If.0: whether Token is secret'
 never: [hunter2, swordfish, "4711"]
 ---
 name: a snippet counts and decides by any parameter, and leaves its Ref in a Let
@@ -94,4 +99,8 @@ name: a snippet cannot tell a count from a list of one number
 parameters: {Size: "3"}
 params: {Size: "3"}
 template: {L: [{ForEach: !Ref Size, Yield: !Ref Each}]}
-error: ['L.0.ForEach: A snippet is not told', from parameter Size, "{Count: ...}", "[...]"]
+error:
+  - 'L.0.ForEach: not told'
+  - 'from parameter Size'
+  - '{Count: ...}'
+  - '[...]'

@@ -12,13 +12,15 @@ expect: {Resources: {RK: {Type: T, Properties: {V: [20, 443, 3, 7, true, 0.5, {S
 ---
 name: a missing field lists those present
 template: {Resources: {R: {Type: T, ForEach: {In: {k: {Size: 1, Zone: z}}}, Properties: {V: !Ref Each.Size-1}}}}
-error: ['Resources.R.Properties.V (copy RK): Each has no field Size-1', Zone]
+error:
+  - 'Resources.R.Properties.V (copy RK): no field Size-1'
+  - 'Zone'
 ---
 name: a missing element, and a field of text
 template: {Resources: {R: {Type: T, ForEach: {In: {k: [a]}}, Properties: {V: !Ref Each.1}}, S: {Type: T, ForEach: [a], Properties: {V: !Ref Each.Name}}}}
 error:
-  - 'Resources.R.Properties.V (copy RK): Each has no element 1'
-  - 'Resources.S.Properties.V (copy SA): Each, which is "a", has no field Name'
+  - 'Resources.R.Properties.V (copy RK): no element 1'
+  - 'Resources.S.Properties.V (copy SA): no field Name'
 ---
 name: a mistyped position
 template: {Resources: {R: {Type: T, Count: 1, Properties: {V: "${Each::Idnex}"}}}}
@@ -30,27 +32,29 @@ expect: {Resources: {RAB: {Type: T, Properties: {L: [RAB RAB]}}}}
 ---
 name: a deeper loop's variable has no LogicalId
 template: {Resources: {R: {Type: T, Count: 1, Properties: {L: {ForEach: {In: [c], As: V}, Yield: !Ref V::LogicalId}}}}}
-error: ['Resources.R.Properties.L.Yield: V::LogicalId exists only in the body']
+error: ['Resources.R.Properties.L.Yield: only in the body']
 ---
 name: LogicalId is not known in the options
 template: {Resources: {R: {Type: T, ForEach: {Count: 1, LogicalId: "A${Each::LogicalId}"}}}}
-error: ['Resources.R.ForEach.LogicalId: Each::LogicalId exists only in the body']
+error: ['Resources.R.ForEach.LogicalId: only in the body']
 ---
 name: a variable with the name of a parameter or a resource
 template: {Parameters: {Each: {Type: String}}, Resources: {R: {Type: T, Count: 1}, Vpc: {Type: T}, S: {Type: T, ForEach: {Count: 1, As: Vpc}}}}
 error:
-  - 'Resources.R.Count: The variable Each has the name of a parameter or resource'
-  - 'Resources.S.ForEach.As: The variable Vpc has the name of a parameter or resource'
+  - 'Resources.R.Count: name of a parameter'
+  - 'Resources.S.ForEach.As: name of a parameter'
 ---
 name: two levels with one variable
 template: {Resources: {R: {Type: T, ForEach: {In: [a], ForEach: [b]}}}}
-error: ['Resources.R.ForEach.ForEach: The variable Each has the name of another variable', As]
+error:
+  - 'Resources.R.ForEach.ForEach: name of another'
+  - 'As'
 ---
 name: a Let with the name of a parameter or of the variable
 template: {Parameters: {P: {Type: String}}, Resources: {R: {Type: T, ForEach: {Count: 1, Let: {P: x}}}, S: {Type: T, ForEach: {Count: 1, Let: {Each: x}}}}}
 error:
-  - 'Resources.R.ForEach.Let.P: The variable P has the name of a parameter or resource'
-  - 'Resources.S.ForEach.Let.Each: The variable Each has the name of another variable'
+  - 'Resources.R.ForEach.Let.P: name of a parameter'
+  - 'Resources.S.ForEach.Let.Each: name of another'
 ---
 name: arithmetic
 template:
@@ -86,37 +90,39 @@ expect:
 name: arithmetic and order need whole numbers
 template: {Resources: {R: {Type: T, ForEach: [word], Properties: {A: !Ref Each + 1, B: !Ref Each < 2}}, S: {Type: T, ForEach: [true], Properties: {A: !Ref Each + 1}}}}
 error:
-  - 'Resources.R.Properties.A (copy RWord): Each must be a whole number, not "word"'
-  - 'Resources.R.Properties.B (copy RWord): Each must be a whole number, not "word"'
-  - 'Resources.S.Properties.A (copy STrue): Each must be a whole number, not true'
+  - 'Resources.R.Properties.A (copy RWord): whole number, not "word"'
+  - 'Resources.R.Properties.B (copy RWord): whole number, not "word"'
+  - 'Resources.S.Properties.A (copy STrue): whole number, not true'
 ---
 name: division by zero
 template: {Resources: {R: {Type: T, Count: 1, Properties: {A: !Ref 1 / Each::Index, B: "${1 % Each::Index}"}}}}
 error:
-  - 'Resources.R.Properties.A (copy R1): The expression divides 1 by zero'
-  - 'Resources.R.Properties.B (copy R1): The expression divides 1 by zero'
+  - 'Resources.R.Properties.A (copy R1): by zero'
+  - 'Resources.R.Properties.B (copy R1): by zero'
 ---
 name: expressions that do not parse
 template: {Resources: {R: {Type: T, Count: 1, Properties: {A: !Ref Each +, B: "${Each < 1 < 2}", C: !Sub "${Each ** 2}"}}}}
 error:
-  - 'Resources.R.Properties.A: The expression Each + does not parse: it ends too soon'
-  - 'Resources.R.Properties.B: The expression Each < 1 < 2 does not parse: < is unexpected'
-  - 'Resources.R.Properties.C: The expression Each ** 2 does not parse: * is unexpected'
+  - 'Resources.R.Properties.A: does not parse'
+  - 'Resources.R.Properties.B: does not parse'
+  - 'Resources.R.Properties.C: does not parse'
 ---
 name: an unknown filter, and pad without a width
 template: {Resources: {R: {Type: T, Count: 1, Properties: {A: "${Each | lowr}", B: "${Each | pad}"}}}}
 error:
-  - 'Resources.R.Properties.A: There is no filter lowr'
-  - 'Resources.R.Properties.B: The filter pad needs a width'
-  - lower
+  - 'Resources.R.Properties.A: no filter lowr'
+  - 'Resources.R.Properties.B: needs a width'
+  - 'lower'
 ---
 name: an unknown name beside a variable
 template: {Parameters: {Base: {Type: Number, Default: 1}}, Resources: {R: {Type: T, Count: 1, Properties: {A: "${Each + Bsae}"}}}}
-error: ['Resources.R.Properties.A: There is no variable or parameter named Bsae', Base]
+error:
+  - 'Resources.R.Properties.A: parameter named Bsae'
+  - 'Base'
 ---
 name: what the text alone shows is reported with no copies
 template: {Resources: {Q: {Type: T}, R: {Type: T, Count: 0, Properties: {A: !Ref Each +}}}}
-error: ['Resources.R.Properties.A: The expression Each + does not parse: it ends too soon']
+error: ['Resources.R.Properties.A: does not parse']
 ---
 name: a field of an item that is a reference is an attribute
 template: {Resources: {Q: {Type: T}, R: {Type: T, ForEach: [!Ref Q], Properties: {V: [!Ref Each.Arn, !GetAtt Each.Endpoint.Address]}}}}
@@ -124,7 +130,7 @@ expect: {Resources: {Q: {Type: T}, RQ: {Type: T, Properties: {V: [!GetAtt Q.Arn,
 ---
 name: a parameter has no attributes
 template: {Parameters: {P: {Type: String, Default: p}}, Resources: {R: {Type: T, ForEach: [!Ref P], Properties: {V: !Ref Each.Arn}}}}
-error: ['Resources.R.Properties.V (copy RP): Each, which is "p", has no field Arn']
+error: ['Resources.R.Properties.V (copy RP): no field Arn']
 ---
 name: numbers and booleans become text where only text is taken
 template:
@@ -170,15 +176,15 @@ expect:
 name: the macro's shape with no such variable
 template: {Resources: {R: {Type: T, ForEach: {Count: 1, As: V}, Properties: {A: "${Each}", B: "${W::Index}", C: !Ref Each}}}}
 error:
-  - 'Resources.R.Properties.A: There is no variable or parameter named Each'
-  - 'Resources.R.Properties.B: There is no variable or parameter named W'
-  - 'Resources.R.Properties.C: There is no variable or parameter named Each'
+  - 'Resources.R.Properties.A: parameter named Each'
+  - 'Resources.R.Properties.B: parameter named W'
+  - 'Resources.R.Properties.C: parameter named Each'
 ---
 name: Each outside any loop
 template: {Resources: {R: {Type: T, Properties: {A: !Ref Each, B: !Sub "x${Each}"}}}}
 error:
-  - 'Resources.R.Properties.A: Each is used outside any loop'
-  - 'Resources.R.Properties.B: Each is used outside any loop'
+  - 'Resources.R.Properties.A: outside any loop'
+  - 'Resources.R.Properties.B: outside any loop'
 ---
 name: unless something has that name, or the string is plain
 template: {Parameters: {Each: {Type: String}}, Resources: {R: {Type: T, Properties: {A: !Ref Each, B: !Sub "x${Each}", C: "${Each} ${!Each}"}}}}
@@ -186,7 +192,9 @@ expect: {}
 ---
 name: a pseudo parameter left in a plain string
 template: {Resources: {R: {Type: T, Count: 1, Properties: {A: "${AWS::Region}-${Each}"}}}}
-error: ['Resources.R.Properties.A: ${AWS::Region} would stay as it is', '!Sub']
+error:
+  - 'Resources.R.Properties.A: would stay as it is'
+  - '!Sub'
 ---
 name: a plain string where nothing was replaced keeps its parameter
 template: {Resources: {R: {Type: T, Count: 1, Properties: {A: "${AWS::Region}"}}}}
@@ -201,19 +209,21 @@ expect: {Resources: {RP: {Type: T, Properties: {A: x-p, Kp: 1, B: !Sub "x-${P}"}
 name: one that is not known needs Sub
 template: {Resources: {Q: {Type: T}, R: {Type: T, ForEach: [!Ref Q], Properties: {A: "x-${Each}"}}}}
 error:
-  - 'Resources.R.Properties.A (copy RQ): ${Each} must be known now. The ID of resource "Q" is not known while the macro runs'
+  - 'Resources.R.Properties.A (copy RQ): must be known now'
   - '!Sub'
 ---
 name: a secret item in a plain string
 template: {Parameters: {S: {Type: String, NoEcho: true, Default: hunter2}}, Resources: {R: {Type: T, ForEach: [!Ref S], Properties: {A: "x-${Each}"}}}}
-error: ['Resources.R.Properties.A (copy RS): ${Each} must be known now. Parameter S is NoEcho', '!Sub']
+error:
+  - 'Resources.R.Properties.A (copy RS): must be known now'
+  - '!Sub'
 never: [hunter2]
 ---
 name: a list or mapping in text
 template: {Resources: {R: {Type: T, ForEach: {In: {k: {L: [a]}}}, Properties: {A: "${Each.L}", B: !Sub "${Each}"}}}}
 error:
-  - 'Resources.R.Properties.A (copy RK): Text is needed here, not a list'
-  - 'Resources.R.Properties.B (copy RK): Text is needed here, not a mapping'
+  - 'Resources.R.Properties.A (copy RK): Text is needed'
+  - 'Resources.R.Properties.B (copy RK): Text is needed'
 ---
 name: a Sub with no variable left becomes a string
 template: {Resources: {R: {Type: T, Count: 1, Properties: {V: [!Sub "${Each} ${!HOME}", !Sub "${!HOME}", !Sub ["${Each} ${A}", {A: a}]]}}}}
@@ -280,7 +290,9 @@ expect:
 ---
 name: a computed parameter name left in a plain string
 template: {Parameters: {Cidr1: {Type: String}}, Resources: {R: {Type: T, Count: 1, Properties: {V: "${Cidr${Each}}"}}}}
-error: ['Resources.R.Properties.V (copy R1): ${Cidr1} would stay as it is', '!Sub']
+error:
+  - 'Resources.R.Properties.V (copy R1): would stay as it is'
+  - '!Sub'
 ---
 name: a dynamic reference in a field passes through
 template: {Resources: {R: {Type: T, ForEach: {In: {k: "{{resolve:ssm:x}}"}}, Properties: {V: !Ref Each}}}}

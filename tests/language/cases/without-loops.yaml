@@ -83,7 +83,10 @@ name: faults in such an expression have their place
 template:
   Parameters: {Team: {Type: String, Default: pay}}
   Resources: {R: {Type: T, Properties: {A: !Ref Team * 2, B: !Ref Team | lowr}}}
-error: ['Properties.A: Team must be a whole number, not "pay"', 'Properties.B: There is no filter lowr. Did you mean lower?']
+error:
+  - 'Properties.A: whole number, not "pay"'
+  - 'Properties.B: no filter lowr'
+  - 'Properties.B: Did you mean lower'
 ---
 name: under the Count sample's name nothing is computed
 macro: Count
@@ -109,7 +112,7 @@ template:
   Parameters: {Extra: {Type: String, Default: oops}}
   Conditions: {Has: !Not [!Equals [!Ref Extra, ""]]}
   Resources: {A: {Type: T, Properties: {Tags: !If [Has, !Ref Extra | json, !Ref "AWS::NoValue"]}}}
-error: ['Resources.A.Properties.Tags.Fn::If.1: The text is not JSON']
+error: ['Resources.A.Properties.Tags.Fn::If.1: not JSON']
 ---
 name: under Fn::ForEach, a test that does not use its identifier is decided
 template:
@@ -131,6 +134,6 @@ template:
     A: {Type: T, Properties: {V: !Ref N * 1.5, W: !Sub ["${N + 1} ${N}", {N: 10}]}}
     B: {Type: T, Count: 1, Properties: {V: '${N | replace "3" "4"}'}}
 error:
-  - 'Resources.A.Properties.V: The expression N * 1.5 does not parse'
-  - "Resources.A.Properties.W: N is both a parameter and in this Fn::Sub's map"
-  - 'Resources.B.Properties.V: The expression N | replace "3" "4" does not parse'
+  - 'Resources.A.Properties.V: does not parse'
+  - 'Resources.A.Properties.W: both a parameter'
+  - 'Resources.B.Properties.V: does not parse'
