@@ -139,8 +139,9 @@ class Run:
 
     def _plan(self) -> None:
         for section in self.context.sections.values():
-            with self._at(section.name):
-                section.check_quota()
+            if section.plain:
+                with self._at(section.name):
+                    section.check_quota()
             for loop in section.loops.values():
                 with self._at(section.name, loop.name):
                     loop.plan.get()

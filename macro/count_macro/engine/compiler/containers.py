@@ -218,7 +218,12 @@ def wrapping(name: str, render: Render | None) -> Render | None:
     """A function with one argument."""
     if render is None:
         return None
-    return lambda scope: {name: standalone(render(scope))}
+
+    def wrapped(scope: Scope) -> Json:
+        value = render(scope)
+        return {name: standalone(value) if type(value) in UNFINISHED else value}
+
+    return wrapped
 
 
 def call(name: str, nodes: list[Json], children: Sequence[Child]) -> Render | None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 from ...core.diagnostics import Fault, Path, Unknown, shorten, show
@@ -119,12 +119,12 @@ class Loop(Shape):
 
 def _declare(options: LevelOptions, outer: Site, node: Json) -> _Stage:
     """Gives a level's variables the next slots."""
-    written, first = options.written, outer.bindings.slots
+    written, first, trail = options.written, outer.bindings.slots, outer.context.trail
     like = _model(options, outer) if options.kind == "Like" else None
     if like:
         renamed = {like.levels[0].variable: written["As"]} if "As" in written else {}
         own = [(renamed.get(name, name), variable) for name, variable in like.variables.items()]
-        is_idle = cache(partial(_is_unused, dict(own), node))
+        is_idle = Lazy("", partial(_is_unused, dict(own), node), trail).get
         levels = [
             Level(renamed.get(level.variable, level.variable), level.slot + first - 1, level.source, is_idle, True)
             for level in like.levels
@@ -132,7 +132,8 @@ def _declare(options: LevelOptions, outer: Site, node: Json) -> _Stage:
     else:
         name = written.get("As", DEFAULT_VARIABLE)
         own = [(name, Variable(first, has_defaults="Defaults" in written))]
-        levels = [Level(name, first, _source(options), cache(partial(_is_unused, {name}, node)))]
+        is_idle = Lazy("", partial(_is_unused, {name}, node), trail).get
+        levels = [Level(name, first, _source(options), is_idle)]
     variables = dict(outer.variables)
     own_path = options.path_of("As" if "As" in written else options.kind)
     declared = [(name, variable, own_path) for name, variable in own]
