@@ -152,7 +152,7 @@ def literal_parts(text: str, site: Site) -> Parts:
             )
     if not ("%d" in text and _is_numbered(site)):
         return [text]
-    number = charges.value(lambda scope: scope[1].key, site.at())
+    number: Render = charges.value(lambda scope: scope[1].key, site.at())
     parts: Parts = [part for piece in text.split("%d") for part in (number, piece)]
     return parts[1:]
 
