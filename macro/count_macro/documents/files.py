@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,8 +12,14 @@ STDIN = "<stdin>"
 MOST_BYTES = 10_000_000
 
 
+class GitError(OSError):
+    """git failed, or is not installed. `strerror` says why."""
+
+
 class Files:
     """The files on the disk. A path is absolute or starts from the current folder, and `-` is standard input."""
+
+    is_disk = True
 
     def name(self, path: str) -> str:
         """What a message calls the file."""
@@ -27,6 +34,15 @@ class Files:
     def real_path(self, path: str) -> str:
         """The absolute path, with no symbolic link in it."""
         return os.path.realpath(path)
+
+    def listing(self, folder: str) -> list[str]:
+        """The path of every file under the folder, at any depth, but for those that git ignores."""
+        try:
+            listed = git(folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+            paths = {Path(folder, name) for name in os.fsdecode(listed).split("\0") if name}
+        except GitError:  # It is in no repository.
+            paths = set(Path(folder).rglob("*"))
+        return sorted(str(path) for path in paths if path.is_file())
 
     def read_text(self, path: str, most_bytes: int = MOST_BYTES) -> str:
         return decode(self.read_bytes(path, most_bytes), self.name(path))
@@ -49,6 +65,21 @@ class Files:
 
 
 DISK = Files()
+
+
+def git(folder: str, *arguments: str) -> bytes:
+    """What git prints when it is run in that folder."""
+    # A hook is started with these set for its own repository, and git would then take any folder for the top.
+    environment = {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE")}
+    command = ["git", "-C", folder, *arguments]
+    try:
+        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, env=environment)
+    except OSError as error:
+        raise GitError(error.errno, f"git cannot be run: {error.strerror}") from None
+    if done.returncode:
+        said = done.stderr.decode(errors="replace").partition("\n")[0]
+        raise GitError(done.returncode, said.removeprefix("fatal: ").removesuffix("."))
+    return done.stdout
 
 
 def upwards(folder: Path) -> Iterator[Path]:

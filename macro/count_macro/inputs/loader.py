@@ -17,6 +17,7 @@ from ..engine.expansion import Expansion, apply_macros
 from ..reporting.findings import Finding, InputError, UsageError, gathering
 from .parameter_files import Given, read_parameters_file
 from .parameters import Previous, Sources, Values, conceal
+from .project import Project, project_for
 from .samconfig import SamConfig, has_samconfig, samconfig_for
 
 
@@ -65,7 +66,7 @@ class Inputs:
         """Like `load`, for a template that has already been read from `path`."""
         config = samconfig_for(path, document.section("Parameters"), self.config_file, self.config_env, self.files)
         aws = Aws(self.profile or config.profile, self.region or config.region)
-        return Loaded(self, replace(document, path=path, files=self.files), config, aws)
+        return Loaded(self, replace(document, path=path, files=self.files), config, aws, project_for(path, self.files))
 
     def share_standard_input(self, *paths: str) -> None:
         """Raises unless at most one of these and the parameter files is `-`."""
@@ -85,6 +86,7 @@ class Loaded:
     document: Document
     config: SamConfig
     aws: Aws
+    project: Project
 
     @property
     def warnings(self) -> tuple[Finding, ...]:

@@ -26,6 +26,7 @@ class SamConfig(NamedTuple):
     region: str | None = None
     profile: str | None = None
     stack_name: str | None = None
+    environments: tuple[str, ...] = ()
     warnings: tuple[Finding, ...] = ()
 
 
@@ -72,8 +73,9 @@ def read_samconfig(
     if not isinstance(tree, dict):
         fix = "It holds environments, as in [default.deploy.parameters]."
         raise InputError(Finding(name, "This is not a SAM configuration.", fix))
+    environments = tuple(str(key) for key, value in tree.items() if isinstance(value, dict))
     if environment and not isinstance(tree.get(environment), dict):
-        listed = ", ".join(shorten(str(key)) for key, value in tree.items() if isinstance(value, dict)) or "none"
+        listed = ", ".join(map(shorten, environments)) or "none"
         raise NoEnvironment(Finding(name, f"There is no environment {shorten(environment)}.", f"There are: {listed}."))
     settings = _settings(tree, environment, "deploy")
     reader = OverridesReader(declared, files)
@@ -83,7 +85,7 @@ def read_samconfig(
         raise InputError(Finding(name, "parameter_overrides is nested too deeply.", "Flatten it.")) from None
     texts = {key: str(settings[key]) for key in ("region", "profile", "stack_name") if settings.get(key)}
     warnings = (*reader.warnings, *_misplaced(tree, environment or "default", name))
-    return SamConfig(str(path), tuple(overrides), warnings=warnings, **texts)
+    return SamConfig(str(path), tuple(overrides), environments=environments, warnings=warnings, **texts)
 
 
 def read_settings(path: str, environment: str | None, command: str) -> dict[str, Any]:
