@@ -6,15 +6,17 @@ SAM_BIN := .venv-sam/bin
 # On all cores. ARGS=-n0 runs in one process, as a debugger needs.
 PYTEST := $(BIN)/python -m pytest --numprocesses auto --dist worksteal
 PIP := -m pip install --quiet --disable-pip-version-check
+CHOSEN_PYTHON = $(if $(filter file,$(origin PYTHON)),,--python "$(or $(shell command -v $(PYTHON)),$(PYTHON))")
+CONFIG = $(if $(findstring --config-file,$(ARGS)),,--config-file samconfig.toml)
 
 .PHONY: example deploy install dev sam test quick lint bench clean
 
 example: install
 	@$(BIN)/count-macro expand examples/instances.yaml -p InstanceCount=3
 
-# The function gets the Python that PYTHON names, or else the one that the SAM CLI was installed with.
-deploy: sam
-	@$(SAM_BIN)/python scripts/deploy.py $(if $(filter file,$(origin PYTHON)),$(SAM_BIN)/python,$(PYTHON)) $(ARGS)
+# The function gets the Python that PYTHON names, or else that of .venv. ARGS takes the options of `sam deploy`.
+deploy: install sam
+	@PATH="$(CURDIR)/$(SAM_BIN):$$PATH" $(BIN)/count-macro install $(CHOSEN_PYTHON) $(CONFIG) $(ARGS)
 
 install: .venv/installed
 dev: .venv/installed-dev

@@ -14,6 +14,12 @@ Parameters:
     AllowedPattern: ^(?!Count$|Explode$)[A-Za-z0-9-]+$
     ConstraintDescription: must be letters, digits and hyphens; for Count and Explode, set RegisterSampleNames
     Description: The name that templates list under Transform.
+  FunctionName:
+    Type: String
+    Default: ""
+    AllowedPattern: ^[A-Za-z0-9_-]{0,64}$
+    ConstraintDescription: must be blank, or up to 64 letters, digits, hyphens and underscores
+    Description: One name for the function in every region, for other accounts to point at. Blank lets CloudFormation choose.
   LogRetentionDays:
     Type: Number
     Default: 30
@@ -43,6 +49,7 @@ Parameters:
 
 Conditions:
   PublishesMetrics: !Equals [!Ref Metrics, "true"]
+  IsNamed: !Not [!Equals [!Ref FunctionName, ""]]
   IsShared: !Not [!Equals [!Ref OrganizationId, ""]]
   ReplacesSamples: !Equals [!Ref RegisterSampleNames, "true"]
 
@@ -77,6 +84,7 @@ Resources:
   Function:
     Type: AWS::Serverless::Function
     Properties:
+      FunctionName: !If [IsNamed, !Ref FunctionName, !Ref AWS::NoValue]
       Description: Expands Count and ForEach in CloudFormation templates.
       CodeUri: macro/
       Handler: count_macro.handler.handler
@@ -130,7 +138,7 @@ Outputs:
     Value: !Ref MacroName
   Version:
     Description: The version of the function's code.
-    Value: 0.2.0  # A test keeps this equal to count_macro/version.py.
+    Value: 0.3.0  # A test keeps this equal to count_macro/version.py.
   FunctionArn:
     Description: What a macro in another account points at.
     Value: !GetAtt Function.Arn

@@ -1,21 +1,18 @@
-"""What the bytecode that `make deploy` adds is worth to a function's first call."""
+"""What the bytecode that `count-macro install` adds is worth to a function's first call."""
 
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from importlib import import_module
 from pathlib import Path
 from statistics import median
 
-from scripts.deploy import add_bytecode
+from count_macro.commands.install.package import add_bytecode, copy_function
 
 from . import workloads
 from .timing import Figure, check
 
-_PACKED = ("count_macro", "aws_lambda_powertools", "jmespath", "typing_extensions")
 _FIRST_CALL = f"""
 import time
 started = time.process_time()
@@ -23,17 +20,6 @@ from count_macro.handler import handler
 reply = handler({workloads.event(workloads.looped(10))!r}, None)
 print(reply["status"], time.process_time() - started)
 """
-
-
-def _pack(folder: Path) -> Path:
-    """A copy of what `sam build` packs, from this environment."""
-    for name in _PACKED:
-        source = Path(str(import_module(name).__file__))
-        if source.name == "__init__.py":
-            shutil.copytree(source.parent, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
-        else:
-            shutil.copy(source, folder)
-    return folder
 
 
 def _first_call_seconds(package: Path) -> float:
@@ -47,7 +33,9 @@ def _first_call_seconds(package: Path) -> float:
 
 def figures() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as folder:
-        plain, compiled = _pack(Path(folder, "plain")), _pack(Path(folder, "compiled"))
+        plain, compiled = Path(folder, "plain"), Path(folder, "compiled")
+        copy_function(plain)
+        copy_function(compiled)
         add_bytecode(compiled, sys.executable)
         pairs = [(_first_call_seconds(compiled), _first_call_seconds(plain)) for _ in range(21)]
     fast, slow = (1000 * median(times) for times in zip(*pairs, strict=True))

@@ -81,9 +81,8 @@ def emulator(safe_environment: None) -> Iterator["Emulator"]:
 
 @pytest.fixture(scope="session")
 def deployed_macro(emulator: "Emulator", tmp_path_factory: pytest.TempPathFactory) -> "Emulator":
-    """The emulator, after `make deploy` has built and deployed the stack `count-macro` to its default region."""
-    from tests.support.emulator.sam import Sam, copy_macro_project
+    """The emulator, after `count-macro install` has deployed the stack `count-macro` to its default region."""
+    from tests.support.emulator.sam import Sam
 
-    emulator.macro_project = copy_macro_project(tmp_path_factory.mktemp("macro"))
-    Sam(emulator.macro_project, emulator.env).make_deploy()
+    Sam(tmp_path_factory.mktemp("empty"), emulator.env).count_macro("install")
     return emulator

@@ -5,15 +5,15 @@ import json
 import pytest
 
 from count_macro.version import VERSION
-from tests.support.emulator.sam import RUNTIME, Sam
+from tests.support.emulator.sam import Sam, copy_macro_project
 from tests.support.stacks import Stack
 
 QUEUE = {"Type": "AWS::SQS::Queue"}
 
 
 @pytest.fixture
-def sam(deployed_macro):
-    return Sam(deployed_macro.macro_project, deployed_macro.env)
+def sam(deployed_macro, tmp_path):
+    return Sam(copy_macro_project(tmp_path), deployed_macro.env)
 
 
 def processed(client, stack):
@@ -69,7 +69,8 @@ def test_the_deployed_function_logs_a_line_and_metrics_but_no_template(deployed_
 def test_every_option_takes_effect(sam, emulator):
     region = "eu-west-1"
     options = {"MacroName": "Loops", "LogRetentionDays": 7, "Metrics": "false", "OrganizationId": "o-a1b2c3d4e5"}
-    sam.run("deploy", "--region", region, Runtime=RUNTIME, RegisterSampleNames="true", PinParameters="false", **options)
+    options |= {"RegisterSampleNames": "true", "PinParameters": "false", "FunctionName": "shared-loops"}
+    sam.count_macro("install", "--region", region, *(f"-p{name}={value}" for name, value in options.items()))
 
     client = emulator.client("cloudformation", region)
     exploded = {"Mappings": {"Sizes": {"Big": {"Delay": 1}}}, "Resources": {"Queue": {**QUEUE, "ExplodeMap": "Sizes"}}}
@@ -91,6 +92,7 @@ def test_every_option_takes_effect(sam, emulator):
     assert group["retentionInDays"] == 7
     functions = emulator.client("lambda", region)
     [function] = functions.list_functions()["Functions"]
+    assert function["FunctionName"] == "shared-loops"
     [statement] = json.loads(functions.get_policy(FunctionName=function["FunctionName"])["Policy"])["Statement"]
     assert statement["Action"] == "lambda:InvokeFunction"
     assert "o-a1b2c3d4e5" in json.dumps(statement["Condition"])

@@ -11,10 +11,12 @@ import click
 from ..aws.client import AwsError
 from ..reporting.escaping import printable
 from ..reporting.findings import Failure, Finding, InputError, Interrupted, UsageError
+from ..version import VERSION
 from .check import check
 from .doctor import doctor
 from .expand import expand
 from .fold import fold
+from .install import install, uninstall
 from .options import refuse_repeats
 from .output import FAULT, print_findings, wants_json
 from .plan import plan
@@ -60,10 +62,10 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[expand, check, plan, fold, doctor],
+    commands=[expand, check, plan, fold, doctor, install, uninstall],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-@click.version_option(package_name="count-macro")
+@click.version_option(VERSION)
 def main() -> None:
     """See what CountMacro will do to a template before you deploy it.
 
@@ -73,6 +75,7 @@ def main() -> None:
       count-macro check template.yaml
       count-macro plan template.yaml --stack web -p InstanceCount=2
       count-macro fold template.yaml
+      count-macro install --region eu-west-1
       count-macro doctor --region eu-west-1
 
     Exit codes: 0 success, 1 a fault in the input, 2 wrong usage, 3 a destructive plan.

@@ -57,11 +57,12 @@ def _matching(pattern: str, example: str) -> Callable[[click.Context, click.Para
     return check
 
 
+check_region = _matching(r"[a-z]+(-[a-z]+)+-[0-9]+", "eu-west-1")
 _AWS_OPTIONS = (
     click.option(
         "--region",
         metavar="REGION",
-        callback=_matching(r"[a-z]+(-[a-z]+)+-[0-9]+", "eu-west-1"),
+        callback=check_region,
         help="Default: as the SAM and AWS CLIs find it.",
     ),
     click.option("--profile", metavar="NAME", help="The AWS profile. Default: as the SAM and AWS CLIs find it."),

@@ -10,10 +10,12 @@ from functools import partialmethod
 from typing import Any
 
 import pytest
+from moto.awslambda.models import LambdaFunction
 from moto.cloudformation import models, parsing, responses, utils
 from moto.cloudformation.exceptions import ValidationError
 from moto.core.responses import ActionResult
 
+from tests.support.emulator import runtime
 from tests.support.emulator.transforms import TransformError, Transforms, parse, with_defaults
 
 NO_RESOURCES = '{"Resources": {}}'
@@ -23,12 +25,17 @@ def install(patch: pytest.MonkeyPatch) -> None:
     for cached in (parsing.get_model_list, parsing.get_model_map, parsing.get_name_type_map):
         cached.cache_clear()
     for owner, wrappers in (
-        (models.CloudFormationBackend, [create_stack, update_stack, create_change_set, execute_change_set]),
+        (
+            models.CloudFormationBackend,
+            [create_stack, update_stack, create_change_set, execute_change_set, delete_stack],
+        ),
         (parsing.ResourceMap, [update]),
     ):
         for wrapper in wrappers:
             patch.setattr(owner, wrapper.__name__, partialmethod(wrapper, getattr(owner, wrapper.__name__)))
     patch.setattr(responses.CloudFormationResponse, "get_template", get_template)
+    patch.setattr(responses.CloudFormationResponse, "update_termination_protection", protect, raising=False)
+    patch.setattr(LambdaFunction, "_invoke_lambda", invoke_function)
     patch.setattr(models.Stack, "parameter_list", property(parameter_list))
     patch.setattr(models.Stack, "stack_parameters", property(lambda stack: stack.parameters))
     patch.setattr(models.Stack, "stack_resources", property(lambda stack: [*filter(None, stack.resource_map.values())]))
@@ -93,6 +100,25 @@ def execute_change_set(backend: Any, original: Callable, change_set_name: str, s
     stack.bodies, stack.parameters = change_set.bodies, change_set.parameters
     stack.template_dict = change_set.template_dict
     stack.output_map = stack._create_output_map()
+
+
+def protect(response: Any) -> ActionResult:
+    stack = response.cloudformation_backend.get_stack(response._get_param("StackName"))
+    stack.enable_termination_protection = response._get_param("EnableTerminationProtection")
+    return ActionResult({"StackId": stack.stack_id})
+
+
+def delete_stack(backend: Any, original: Callable, name: str) -> None:
+    stack = backend.stacks.get(name)  # moto turns a name into an ID, and comes here again.
+    if stack and stack.enable_termination_protection:
+        raise ValidationError(message=f"Stack [{stack.name}] cannot be deleted while TerminationProtection is enabled")
+    original(backend, name)
+
+
+def invoke_function(function: Any, event: Any) -> tuple[str, bool, str]:
+    """moto would start Docker. Returns the reply, whether the function crashed, and the log."""
+    reply, log = runtime.invoke(function, event)
+    return json.dumps(reply), not isinstance(reply, dict) or "errorType" in reply, log
 
 
 def update(resources: Any, original: Callable, template: dict, parameters: dict | None = None) -> None:

@@ -4,7 +4,6 @@ import logging
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import boto3
@@ -18,7 +17,6 @@ from tests.support.emulator.transforms import Macro
 class Emulator:
     account_id = "123456789012"
     region = "us-east-1"
-    macro_project: Path  # Where `deployed_macro` ran `sam build`.
 
     def __init__(self, endpoint: str) -> None:
         self.endpoint = endpoint

@@ -1,0 +1,1 @@
+"""`count-macro install` and `uninstall`: the stack of the macro itself."""
