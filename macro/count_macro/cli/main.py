@@ -20,6 +20,7 @@ from .install import install, uninstall
 from .options import refuse_repeats
 from .output import FAULT, print_findings, wants_json
 from .plan import plan
+from .sam import sam
 
 
 class _Commands(click.Group):
@@ -62,7 +63,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[expand, check, plan, fold, doctor, install, uninstall],
+    commands=[expand, check, plan, fold, sam, doctor, install, uninstall],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(VERSION)
@@ -75,6 +76,7 @@ def main() -> None:
       count-macro check template.yaml
       count-macro plan template.yaml --stack web -p InstanceCount=2
       count-macro fold template.yaml
+      count-macro sam build
       count-macro install --region eu-west-1
       count-macro doctor --region eu-west-1
 

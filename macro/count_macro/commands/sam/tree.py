@@ -1,0 +1,216 @@
+"""Expands a template and every local template that it nests, with the values that the SAM CLI's command would have."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from hashlib import sha256
+
+from ...analysis.aws_transforms import Unresolved, at
+from ...analysis.nested import NOT_YET, REMOTE, Call, Part, Templates, Unread
+from ...analysis.resolver import Resolver
+from ...aws.client import Aws
+from ...aws.previous import previous_values
+from ...core.diagnostics import Path
+from ...core.parameters import is_list, is_ssm, members, value_text
+from ...core.templates import rewrite, section
+from ...core.values import Json
+from ...documents.files import DISK, MOST_BYTES, Files
+from ...documents.local_paths import computed_paths, local_paths, shared_paths
+from ...documents.reader import read_template
+from ...inputs.loader import Expanded, Inputs, Loaded
+from ...inputs.parameter_files import Given
+from ...inputs.parameters import Previous, default_text
+from ...inputs.project import Project
+from ...reporting.findings import Finding, InputError, gathering
+from ...reporting.secrets import secret_parameters
+from ..check.rules import findings_for_expand
+from .invocation import Invocation
+
+_NESTING = (("Properties", "TemplateURL"), ("Properties", "Location"))
+
+
+class RecordedFiles(Files):
+    """The disk, with a digest of each file that was read or looked for. One that was not there has None."""
+
+    def __init__(self) -> None:
+        self.digests: dict[str, str | None] = {}
+
+    def is_file(self, path: str) -> bool:
+        self._record(path)
+        return super().is_file(path)
+
+    def read_bytes(self, path: str, most_bytes: int = MOST_BYTES) -> bytes:
+        self._record(path)
+        return super().read_bytes(path, most_bytes)
+
+    def _record(self, path: str) -> None:
+        """The digest is taken before the file is used, so an edit in between shows as a change."""
+        if path not in self.digests:
+            self.digests[path] = digest_of(path)
+
+
+def digest_of(path: str) -> str | None:
+    with suppress(InputError):
+        return sha256(DISK.read_bytes(path)).hexdigest() if os.path.isfile(path) else None
+    return None
+
+
+def changed_files(digests: Mapping[str, str | None]) -> list[str]:
+    return [path for path, digest in digests.items() if digest_of(path) != digest]
+
+
+@dataclass(frozen=True)
+class Stack:
+    """One stack's expanded template, in which each local path that a parameter picks is written out."""
+
+    expanded: Expanded
+    template: Json
+    shaping: dict[str, Json]  # The values that the loops and those paths took.
+
+
+@dataclass(frozen=True)
+class Tree:
+    """The stacks by name, as in `Shard1/Inner`. The root's name is empty."""
+
+    stacks: dict[str, Stack]
+    values: dict[str, str]  # Each of the root's parameters that can shape a stack, as a command line would give it.
+    given: dict[str, str]  # Those of them that the command line or the samconfig gave.
+    warnings: list[Finding]
+
+
+def expand_tree(
+    source: str, invocation: Invocation, macro_name: str | None, files: Files, fallback: Mapping[str, str] = {}
+) -> Tree:
+    """`fallback` has values for parameters that the command does not give. Raises `InputError` or `AwsError`."""
+    document = read_template(source, files)
+    with gathering(document.warnings) as warnings:
+        config = invocation.overrides(document.section("Parameters"))
+        warnings += config.warnings
+        overrides = (*(Given(name, text, "the build") for name, text in fallback.items()), *config.overrides)
+        aws = Aws(invocation.setting("profile"), invocation.setting("region"), reads_aws_region=False)
+        inputs = Inputs(resolve_ssm=True, macro_name=macro_name, files=files)
+        # No [folders] apply, since a template in S3 is deployed as it is there.
+        loaded = Loaded(inputs, document, config._replace(overrides=overrides), aws, Project())
+        expanded = _offline(loaded.expand(previous=_previous(invocation, aws), trace=True))
+        warnings += expanded.warnings
+        templates = Templates(macro_name, trace=True)
+        root, read = _watching(templates.root(expanded, secret_parameters(document.tree)))
+        stacks = {"": _stack(root, invocation.code_folder)}
+        for call, found in templates.descendants(root):
+            if call.parent.name not in stacks:
+                continue
+            if isinstance(found, InputError):
+                raise found
+            if isinstance(found, Unread):
+                warnings += _left_for_the_macro(call, found, files)
+            elif call.logical_id not in section(call.parent.template, "Resources"):
+                warnings += _left_for_the_macro(call, Unread("Fn::ForEach makes it"), files)
+            else:
+                stacks[found.name] = _stack(found, invocation.code_folder)
+        warnings += _findings(stacks, macro_name)
+    values = _shown_values(expanded, [*stacks[""].shaping, *read])
+    given = {each.name: values[each.name] for each in overrides if each.name in values}
+    return Tree(stacks, values, given, warnings)
+
+
+def _previous(invocation: Invocation, aws: Aws) -> Previous:
+    """An update keeps the stack's value for a parameter that is not given, whatever its Default."""
+    name = invocation.setting("stack_name")
+    if not name or not invocation.command.goes_by_stack:
+        return Previous()
+    if invocation.setting("guided") and not aws.region:  # It will ask. The pins refuse an answer that differs.
+        return Previous()
+    return Previous(previous_values(aws, name))
+
+
+def _offline(expanded: Expanded) -> Expanded:
+    """AWS is asked only for what the root's loops need. Passing an SSM value to a child needs no credentials."""
+    used, declared = expanded.expansion.values_used, expanded.document.section("Parameters")
+    stored = {name: value_text(value) for name, value in used.items() if is_ssm(declared.get(name))}
+    values = replace(expanded.values, resolve_ssm=False, resolved=stored, account_id=used.get("AWS::AccountId"))
+    return replace(expanded, values=values)
+
+
+def _watching(part: Part) -> tuple[Part, dict[str, Json]]:
+    """The same part, and a mapping that gains each value that is looked up in it."""
+    read = {}
+
+    def lookup(name: str) -> Json:
+        read[name] = part.lookup(name)
+        return read[name]
+
+    return replace(part, lookup=lookup), read
+
+
+def _stack(part: Part, code_folder: str | None) -> Stack:
+    """A path that a parameter picks would start from the wrong folder once the template has moved."""
+    assert part.expanded
+    template, shaping = part.expanded.expansion.template, dict(part.expanded.expansion.values_used)
+    folders = [os.path.dirname(part.document.path), *filter(None, [code_folder])]
+    written_out: dict[Path, str] = {}
+    for place, node in computed_paths(template):
+        watched, read = _watching(part)
+        with suppress(Unresolved), at():
+            path, is_secret = Resolver(template, watched.lookup, part.secrets).watched(node)
+            if is_secret or not isinstance(path, str) or not path:
+                continue
+            if any(os.path.exists(os.path.join(folder, path)) for folder in folders):
+                written_out[place] = path
+                shaping = _as_used(read, part) | shaping
+    if written_out:
+        template = rewrite(template, lambda place, node: written_out.get(place, node))
+    return Stack(part.expanded, template, shaping)
+
+
+def _as_used(read: dict[str, Json], part: Part) -> dict[str, Json]:
+    """The texts that were read, in the form of the values that the macro used."""
+    declared = part.document.section("Parameters")
+    texts = {name: text for name, text in read.items() if isinstance(text, str)}
+    lists = {name: members(declared[name], text) for name, text in texts.items() if is_list(declared.get(name))}
+    return texts | lists
+
+
+def _left_for_the_macro(call: Call, why: Unread, files: Files) -> Iterator[Finding]:
+    if why.error:
+        raise why.error
+    if why.identity == REMOTE:
+        return
+    if isinstance(call.url, str):
+        _read_all(os.path.join(os.path.dirname(call.parent.document.path), call.url), files, set())
+    fix = "If its template has loops, deploy the macro to the stack's account and region."
+    yield call.finding(f"This nested stack is left for the macro: {why.reason}.", fix)._replace(severity="warning")
+
+
+def _read_all(path: str, files: Files, seen: set[str]) -> None:
+    """Reads a template that is not expanded here, and the files that it names, since a build copies them too."""
+    if not files.is_file(path) or files.real_path(path) in seen:
+        return
+    seen.add(files.real_path(path))
+    template = read_template(path, files).tree
+    for _, relative in shared_paths(template):
+        files.is_file(os.path.join(os.path.dirname(path), relative))
+    for resource in section(template, "Resources").values():
+        for place, relative in local_paths(resource):
+            if place in _NESTING:
+                _read_all(os.path.join(os.path.dirname(path), relative), files, seen)
+
+
+def _findings(stacks: dict[str, Stack], macro_name: str | None) -> Iterator[Finding]:
+    """What `expand` would say of each template. Copies of a stack that have the same shape are judged once."""
+    distinct = {(stack.expanded.document.name, repr(stack.shaping)): stack.expanded for stack in stacks.values()}
+    for expanded in distinct.values():
+        texts = {name: None if text == NOT_YET else text for name, text in expanded.values.texts.items()}
+        yield from expanded.document.warnings
+        yield from findings_for_expand(replace(expanded, values=replace(expanded.values, texts=texts)), macro_name)
+
+
+def _shown_values(root: Expanded, names: list[str]) -> dict[str, str]:
+    """The text of those names that are parameters, are known, and are NoEcho in no stack."""
+    declared, secret = root.document.section("Parameters"), secret_parameters(root.document.tree)
+    values = {}
+    for name in names:
+        text = root.values.texts.get(name, default_text(declared.get(name)))
+        if text is not None and name not in secret and root.document.source.secrets.masked(text) == text:
+            values[name] = text
+    return values
