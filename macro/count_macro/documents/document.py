@@ -3,7 +3,7 @@
 import re
 from array import array
 from bisect import bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -79,13 +79,29 @@ class Source:
 
 
 class Node(NamedTuple):
-    """A value with its extent. `children` holds, for each key or index, where that entry starts and its node."""
+    """A value with its extent. `children` holds, for each key or index, where that entry starts and its node.
+
+    `source` is set where an included file's entry joins the tree: its places, and those below it, are in that file.
+    """
 
     value: Json
     start: Position
     end: Position
     children: "dict[str | int, tuple[Position, Node]]"
     height: int = 0
+    source: Source | None = None
+
+
+class Include(NamedTuple):
+    """An `AWS::Include` whose `file` was read. `call` is its name and parameters, as written in the mapping at `holder`.
+
+    `values_used` are the parameters from which its `Location` was computed.
+    """
+
+    holder: Path
+    call: Json
+    file: "Document"
+    values_used: dict[str, Json]
 
 
 @dataclass(frozen=True)
@@ -94,14 +110,31 @@ class Document:
 
     `tree` is plain JSON data. An alias shares its anchor's subtree, so never change it in place. `name` is for
     messages. `path` says where among the `files` it lies, and is empty for a text that came from elsewhere.
+
+    Once its `includes` have been read, their entries are part of the tree, and `written` is the document without them.
+    `unread` has a warning for each include that stays as it was written.
     """
 
     source: Source
     root: Node
     warnings: tuple[Finding, ...]
     aliases: tuple[Position, ...] = ()
+    short_tags: tuple[Position, ...] = ()
     path: str = ""
     files: Files = DISK
+    includes: tuple[Include, ...] = ()
+    unread: tuple[Finding, ...] = ()
+    _written: "Document | None" = None
+    # The files that it includes, by name. Each is read once, however often the template is expanded.
+    data_files: "dict[str, Document | InputError]" = field(default_factory=dict, compare=False, repr=False)
+
+    @property
+    def written(self) -> "Document":
+        return self._written or self
+
+    @property
+    def included_warnings(self) -> tuple[Finding, ...]:
+        return tuple(dict.fromkeys(warning for include in self.includes for warning in include.file.warnings))
 
     @property
     def name(self) -> str:
@@ -126,31 +159,42 @@ class Document:
             depth += 1
         return path[:depth], at, node
 
+    def source_at(self, path: Path) -> Source:
+        """The file in which the place that `locate` finds was written."""
+        source, node = self.source, self.root
+        for step in self.locate(path)[0]:
+            node = node.children[step][1]
+            source = node.source or source
+        return source
+
     def spelling(self, path: Path) -> str | None:
         """How the scalar at `path` was written, if it was read as something with another text."""
         found, _, node = self.locate(path)
-        return self.source.spellings.get(node.start) if found == path and not node.children else None
+        return self.source_at(path).spellings.get(node.start) if found == path and not node.children else None
 
     def key_spelling(self, path: Path) -> str | None:
         """Like `spelling`, for the last key of `path`."""
         found, at, _ = self.locate(path)
-        return self.source.spellings.get(at) if found == path and isinstance(path[-1], str) else None
+        return self.source_at(path).spellings.get(at) if found == path and isinstance(path[-1], str) else None
 
     def finding(
         self, path: Path, cause: str, fix: str, *, severity: Severity = "error", rule: str = "", copy: str = ""
     ) -> Finding:
         """A finding at the longest prefix of `path` that the file has."""
         path, at, _ = self.locate(path)
-        found = self.source.finding(at, cause, fix)
+        found = self.source_at(path).finding(at, cause, fix)
         return found._replace(severity=severity, rule=rule, path=path, copy=self.source.secrets.masked(copy))
 
     def refusal(self, error: ExpansionError, stack: str = "") -> InputError:
-        """The macro's errors at their lines. `stack` names the nested stack that the file was expanded for."""
+        """The macro's errors at their lines. `stack` names the nested stack that the file was expanded for.
+
+        An include that was not read may be their cause, so its warning comes with them.
+        """
         found = []
         for fault in error.diagnostics:
             copy = ", ".join(filter(None, (stack, fault.copy)))
             found.append(self.finding(fault.path, fault.cause, fault.fix, copy=copy))
-        return InputError(*found)
+        return InputError(*found, *self.unread)
 
     def warning(self, cause: str, fix: str = "") -> Finding:
         """A warning on the file as a whole."""

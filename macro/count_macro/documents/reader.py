@@ -65,7 +65,7 @@ def parse_document(text: str, name: str, *, is_settings: bool = False) -> Docume
     notes = [source.finding(note.at, note.cause, note.fix)._replace(severity=note.severity) for note in builder.notes]
     if any(note.severity == "error" for note in notes):
         raise InputError(*notes)
-    return Document(source, root, tuple(notes), tuple(builder.aliases))
+    return Document(source, root, tuple(notes), tuple(builder.aliases), tuple(builder.short_tags))
 
 
 def function_for(tag: str) -> str:
@@ -90,6 +90,7 @@ class TreeBuilder:
         self._events: Iterator[Any] = iter(())
         self._notes: dict[Severity, list[Note]] = {"error": [], "warning": []}
         self.aliases: list[Position] = []
+        self.short_tags: list[Position] = []
 
     @property
     def notes(self) -> list[Note]:
@@ -126,6 +127,7 @@ class TreeBuilder:
     def _function(self, event: Any, depth: int) -> Node:
         """The long form of a node with a short tag."""
         tag, at = event.tag[1:], start_of(event)
+        self.short_tags.append(at)
         if isinstance(event, yaml.ScalarEvent):
             argument = Node(event.value, at, end_of(event), {})
         else:

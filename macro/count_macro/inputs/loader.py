@@ -15,6 +15,7 @@ from ..documents.files import DISK, Files
 from ..documents.reader import read_template
 from ..engine.expansion import Expansion, apply_macros
 from ..reporting.findings import Finding, InputError, UsageError, gathering
+from .includes import Includes
 from .parameter_files import Given, read_parameters_file
 from .parameters import Previous, Sources, Values, conceal
 from .project import Project, project_for
@@ -23,12 +24,17 @@ from .samconfig import SamConfig, has_samconfig, samconfig_for
 
 @dataclass(frozen=True)
 class Expanded:
-    """A template with its values and the macro's result. `warnings` are about the values that were given."""
+    """A template with its values and the macro's result.
+
+    `document` has the entries of its included files. `warnings` are about those files and the values that were given.
+    `includes` also serves the nested templates.
+    """
 
     document: Document
     values: Values
     expansion: Expansion
     warnings: tuple[Finding, ...] = ()
+    includes: Includes = Includes()
 
 
 @dataclass(frozen=True)
@@ -106,8 +112,12 @@ class Loaded:
         also_declared: Collection[str] = (),
         trace: bool = False,
     ) -> Expanded:
-        """Raises `InputError`. `also_declared` are the parameters of the command's other templates."""
+        """Raises `InputError`. `also_declared` are the parameters of the command's other templates.
+
+        With `previous` or --resolve-ssm the command talks to AWS anyway, so it also reads included files from S3.
+        """
         inputs, document, sources = self.inputs, self.document, self.sources(overrides)
+        includes = Includes(self.project, self.aws if previous is not None or inputs.resolve_ssm else None)
         previous = previous or Previous()
         conceal(sources, document)
         findings = tuple(sources.findings(document, also_declared))
@@ -118,13 +128,14 @@ class Loaded:
         texts, resolved = sources.texts(previous), sources.resolved(document, previous)
         values = Values(document, texts, resolved, self.aws, inputs.account_id, inputs.resolve_ssm)
         with gathering(findings):
+            document = includes.resolve(document, values)
             try:
                 expansion = apply_macros(
                     document.tree, values, macro_name=inputs.macro_name, trace=trace, how_to_give=_how_to_give
                 )
             except ExpansionError as error:
                 raise document.refusal(error) from None
-        return Expanded(document, values, expansion, findings)
+        return Expanded(document, values, expansion, (*findings, *document.included_warnings), includes)
 
 
 def _how_to_give(name: str, declaration: Json) -> str:
