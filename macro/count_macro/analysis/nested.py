@@ -10,13 +10,15 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from ..core.diagnostics import ExpansionError, Path, Unknown, shorten
-from ..core.parameters import is_ssm
-from ..core.templates import holds_key, rewrite, section, transform_names
+from ..core.parameters import PSEUDO, is_ssm
+from ..core.placeholders import sub_names
+from ..core.templates import holds_key, section, transform_names
 from ..core.values import Json, is_record
 from ..documents.document import Document
 from ..documents.files import Files
-from ..documents.reader import parse_document, read_template
+from ..documents.reader import read_template
 from ..engine.expansion import Expansion, Origin, apply_macros
+from ..inputs.folders import Folder, Mapped, advice, as_written
 from ..inputs.loader import Expanded
 from ..inputs.parameters import Stored, default_text
 from ..reporting.findings import Finding, InputError
@@ -25,7 +27,7 @@ from .aws_transforms import LANGUAGE_EXTENSIONS, Unresolved, at, source_path, un
 from .resolver import FALSE, Lookup, Resolver
 from .schemas import NESTED_STACK
 from .serverless import APPLICATION, Refused, Translation
-from .symbols import Symbol, joined, unknown
+from .symbols import Symbol, joined, parts_of, unknown
 
 Origins = Mapping[tuple[str, str], Origin]
 
@@ -42,6 +44,7 @@ class Unread(Exception):
     identity: object = None  # Equal ones, unless None, mean the same template. With `REMOTE`, the URL tells.
     is_secret: bool = False  # Whether the stack is known to take a NoEcho parameter.
     error: InputError | None = None  # For a file that is malformed, or whose loops need a parameter that is not passed.
+    fix: str = ""  # For a template that is not found: the entry of [folders] that would find it.
 
 
 class TooManyResources(InputError):
@@ -63,6 +66,9 @@ class Part:
     files: tuple[str, ...] = ()  # The real path of each template from the root down.
     rests_on: tuple[str, ...] = ()  # The parameters whose deployed values shaped its loops, for want of the next ones.
     sizes: dict[str, int] = field(default_factory=dict)  # The resources of each part so far. The whole tree shares it.
+    prefixes: tuple[
+        tuple[Json, Folder], ...
+    ] = ()  # What each entry of [folders] comes to, here and in the stacks above.
     # For a part that is deployed, whose `document` is the processed template:
     translation: Translation | None = None
     deployed: Collection[str] = ()  # Logical IDs.
@@ -109,6 +115,8 @@ class Call(NamedTuple):
     url: Json
     parameters: dict[str, Json] | None
     secrets: frozenset[str]
+    written_url: Json = None
+    mapped: Mapped | None = None  # Where [folders] says that the template lies.
 
     @property
     def name(self) -> str:
@@ -139,17 +147,50 @@ def call_of(parent: Part, logical_id: str, body: Json, resolver: Resolver) -> Ca
     if not isinstance(body, dict) or body.get("Type") not in (NESTED_STACK, APPLICATION):
         return None
     properties = section(body, "Properties")
-    url = resolver.value(properties.get("Location" if body["Type"] == APPLICATION else "TemplateURL"))
+    written_url = properties.get("Location" if body["Type"] == APPLICATION else "TemplateURL")
+    url = resolver.value(written_url)
+    mapped = _mapped(parent, written_url, resolver)
     written = properties.get("Parameters")
     parameters = resolver.value(written) or {}
     if not isinstance(parameters, dict) or "Fn::Transform" in properties:
-        return Call(parent, logical_id, url, None, frozenset())
+        return Call(parent, logical_id, url, None, frozenset(), written_url, mapped)
     secrets = set()
     for name in parameters:
         _, is_secret = resolver.watched(section(properties, "Parameters").get(name, written))
         if is_secret:
             secrets.add(name)
-    return Call(parent, logical_id, url, parameters, frozenset(secrets))
+    return Call(parent, logical_id, url, parameters, frozenset(secrets), written_url, mapped)
+
+
+def _mapped(parent: Part, url: Json, resolver: Resolver) -> Mapped | None:
+    """The entry of [folders] with which a URL starts: as it is written, or else as both are computed."""
+    if not parent.expanded or not parent.expanded.includes.folders:
+        return None
+    written = as_written(url, parent.expanded.includes.folders)
+    rest = resolver.value(written.rest) if written else None
+    if written and isinstance(rest, str):
+        return Mapped(written.folder, rest)
+    *start, end = parts_of(resolver.value(url))
+    found = []
+    for prefix, folder in parent.prefixes:
+        parts = parts_of(prefix)
+        *unknowns, text = parts if isinstance(parts[-1], str) else (*parts, "")
+        if unknowns == start and isinstance(end, str) and end.startswith(text):
+            found.append(Mapped(folder, end.removeprefix(text)))
+    return min(found, key=lambda each: len(each.rest), default=None)
+
+
+def _prefixes(expanded: Expanded, resolver: Resolver) -> Iterator[tuple[Json, Folder]]:
+    """The value of each entry of [folders] whose placeholders are parameters of this template.
+
+    A parent often hands such a prefix down under another name, or with more text after it.
+    """
+    names = {*expanded.document.section("Parameters"), *PSEUDO}
+    for folder in expanded.includes.folders:
+        with suppress(Unresolved), at():
+            value = resolver.value({"Fn::Sub": folder.prefix}) if names.issuperset(sub_names(folder.prefix)) else ""
+            if value:
+                yield value, folder
 
 
 def as_compared(declaration: Json, argument: str | Symbol) -> Json:
@@ -191,7 +232,12 @@ class Templates:
         """Raises `Unread`, or `InputError` for a fault that would make the deployment fail."""
         parent = call.parent
         assert parent.expanded
-        document, file = self._read(call)
+        try:
+            document, file = self._read(call)
+        except Unread as not_found:
+            if _may_be_mapped(call):
+                not_found.fix = parent.document.source.secrets.masked(advice(call.written_url, parent.document.path))
+            raise
         declared, arguments = document.section("Parameters"), call.arguments(document)
         secrets = call.secrets.union(secret_parameters(document.tree))
         withheld = {}  # The comparison may see these, and the macro may not.
@@ -205,7 +251,9 @@ class Templates:
         texts, stored = _for_the_macro(declared, arguments, secrets, deployed)
         values = replace(parent.expanded.values, document=document, texts=texts, resolved=stored)
         watched, files = _Watched(values), (*parent.files, file)
+        includes = parent.expanded.includes
         try:
+            document = includes.resolve(document, watched)
             expansion = self._expand(document, edited, watched, call.name)
         except InputError as error:
             if not watched.missed:
@@ -223,13 +271,14 @@ class Templates:
                 return deployed.texts.get(name) if name.startswith("AWS::Stack") else parent.lookup(name)
             return withheld[name] if name in withheld else values.for_comparison(name)
 
-        part = self._next_part(call.name, Expanded(document, values, expansion), lookup, secrets, files)
+        expanded = Expanded(document, values, expansion, document.included_warnings, includes)
+        part = self._next_part(call.name, expanded, lookup, secrets, files)
         parent.sizes.update(part.sizes)
         if sum(parent.sizes.values()) > MOST_RESOURCES:
             cause = f"The nested stacks have more than {MOST_RESOURCES:,} resources in all, CloudFormation's limit."
             raise TooManyResources(call.finding(cause, "Deploy some as stacks of their own."))
         rests_on = tuple(name for name in withheld if name in expansion.values_used)
-        return replace(part, rests_on=rests_on, sizes=parent.sizes)
+        return replace(part, rests_on=rests_on, sizes=parent.sizes, prefixes=(*part.prefixes, *parent.prefixes))
 
     def descendants(self, root: Part) -> Iterator[tuple[Call, Part | Unread | InputError]]:
         """Each nested stack at any depth, parents first, with what came of following it. Raises `TooManyResources`."""
@@ -254,21 +303,24 @@ class Templates:
     def _next_part(
         self, name: str, expanded: Expanded, lookup: Lookup, secrets: Collection[str], files: tuple[str, ...]
     ) -> Part:
-        template = self._with_includes(expanded.document, expanded.expansion.template)
+        template = expanded.expansion.template
         part = Part(name, expanded.document, template, expanded.expansion.origins, lookup, secrets, expanded, files)
-        resources, _ = _created(part)
+        resources, resolver = _created(part)
         part.sizes[name] = len(resources)
-        return part
+        return replace(part, prefixes=tuple(_prefixes(expanded, resolver)))
 
     def _read(self, call: Call) -> tuple[Document, str]:
         """The child's template, and its real path or URL."""
-        parent, url = call.parent, _location(call.url)
-        files = parent.document.files
-        is_remote = "://" in url or "://" in parent.document.name
-        path = url if is_remote else self._beside(parent.document, url)
+        parent, files = call.parent, call.parent.document.files
+        if call.mapped:
+            path, is_remote = call.mapped.folder.path_of(call.mapped.rest), False
+        else:
+            url = _location(call.url)
+            is_remote = "://" in url or "://" in parent.document.name
+            path = url if is_remote else self._beside(parent.document, url)
         if not is_remote and not files.is_file(path):
             raise Unread(parent.document.source.secrets.masked(f"there is no file {shorten(files.name(path), 200)}"))
-        file = url if is_remote else files.real_path(path)
+        file = path if is_remote else files.real_path(path)
         if file in parent.files:
             circle = (*parent.files[parent.files.index(file) :], file)
             chain = shorten(" -> ".join(map(os.path.basename, circle)), 300)
@@ -276,7 +328,7 @@ class Templates:
             raise InputError(call.finding(f"The template nests itself: {chain}.", fix))
         if (files, file) not in self._documents:
             try:
-                self._documents[files, file] = self.remote(url) if is_remote else read_template(path, files)
+                self._documents[files, file] = self.remote(path) if is_remote else read_template(path, files)
             except InputError as error:
                 raise Unread(cannot_be_read(error), error=error) from None
         return self._documents[files, file], file
@@ -286,28 +338,17 @@ class Templates:
         path = str(FilePath(folder, relative))
         return "./-" if path == "-" else path
 
-    def _with_includes(self, document: Document, template: Json) -> Json:
-        """Packaging names an included file by its content, so a digest of that joins each local Location."""
-
-        def packaged(_: Path, node: Json) -> Json:
-            match node:
-                case {"Name": "AWS::Include", "Parameters": {"Location": str(location)}} if "://" not in location:
-                    path = self._beside(document, location)
-                    content = path
-                    with suppress(InputError):
-                        if document.files.is_file(path):
-                            content = parse_document(document.files.read_text(path), path).tree
-                    return node | {"Parameters": node["Parameters"] | {"Content": unknown(content).digest}}
-            return node
-
-        return rewrite(template, packaged)
-
     def _expand(self, source: Document, edited: Mapping[str, Json], values: Mapping[str, Json], name: str) -> Expansion:
         tree = edited.get(source.name, source.tree)
         try:
             return apply_macros(tree, values, macro_name=self._macro_name, trace=self._trace)
         except ExpansionError as error:
             raise source.refusal(error, name) from None
+
+
+def _may_be_mapped(call: Call) -> bool:
+    """Whether the URL is neither a local path nor mapped already."""
+    return not call.mapped and (isinstance(call.url, Symbol) or (isinstance(call.url, str) and "://" in call.url))
 
 
 def _location(url: Json) -> str:
@@ -406,12 +447,18 @@ class Child(NamedTuple):
 
 
 def nested_templates(expanded: Expanded, macro_name: str | None = None) -> Iterator[Child | InputError]:
-    """Each nested stack whose template is a local file and whose loops are known: expanded, or else its fault."""
+    """Each nested stack whose template is a local file and whose loops are known: expanded, or else its fault.
+
+    For one whose template is elsewhere there is an `InputError` that holds only a warning.
+    """
     templates = Templates(macro_name, trace=True)
     root = templates.root(expanded, secret_parameters(expanded.document.tree))
-    for _, found in templates.descendants(root):
+    for call, found in templates.descendants(root):
         match found:
             case Part(expanded=Expanded() as child):
                 yield Child(found.name, child, found.sizes[found.name])
             case Unread(error=InputError() as error) | (InputError() as error):
                 yield error
+            case Unread(fix=fix) if fix:
+                cause = f"The nested stack {shorten(call.name)} is not checked: {found.reason}."
+                yield InputError(call.finding(cause, fix)._replace(severity="warning"))

@@ -4,11 +4,15 @@ import os
 from contextlib import suppress
 from typing import NamedTuple
 
+from ..core.diagnostics import ExpansionError
 from ..core.limits import DEFAULT_LIMITS
 from ..core.values import Json, byte_length, encode
+from ..documents.document import Include
 from ..documents.relocation import relocate
 from ..documents.writer import names_folder, to_json, to_yaml, write_atomically
+from ..engine.expansion import apply_macros
 from ..engine.pins import with_fixed_parameters, with_rule
+from ..inputs.includes import inlined
 from ..inputs.loader import Expanded, Inputs
 from ..reporting.findings import Finding, InputError, UsageError, gathering
 from .check.rules import findings_for_expand
@@ -37,12 +41,14 @@ def expand_file(
         output_format = "json" if output.lower().endswith(".json") else "yaml"
     loaded = inputs.load(path)
     with gathering(loaded.warnings) as warnings:
-        if output != "-":
-            _refuse_overwriting(output, [path, *inputs.parameters_files, *filter(None, [loaded.config.file])])
         expanded = loaded.expand(trace=True)
+        if output != "-":
+            found = [loaded.config.file, loaded.project.file, *(each.file.path for each in expanded.document.includes)]
+            _refuse_overwriting(output, [path, *inputs.parameters_files, *filter(None, found)])
         warnings += expanded.warnings
+        warnings += _unread_entries(expanded)
         warnings += findings_for_expand(expanded, inputs.macro_name)
-        result, used = expanded.expansion.template, expanded.expansion.values_used
+        result, used = _with_needed_includes(expanded, inputs.macro_name)
         if _is_file(output):
             result = relocate(result, os.path.dirname(path) if os.path.isfile(path) else "", os.path.dirname(output))
         if pinned:
@@ -51,6 +57,29 @@ def expand_file(
         if output != "-":
             write_atomically(output, text)
     return Written(text, warnings)
+
+
+def _unread_entries(expanded: Expanded) -> list[Finding]:
+    """An include that brings whole entries may bring loops, which nothing would expand once the macro is gone."""
+    return [warning for warning in expanded.document.unread if "Fn::Transform" in warning.path[:3]]
+
+
+def _with_needed_includes(expanded: Expanded, macro_name: str | None) -> tuple[Json, dict[str, Json]]:
+    """The result, and the values that shaped it. An include stays as written if the result is the same that way."""
+    whole, includes = expanded.expansion, expanded.document.includes
+    result, needed = whole.template, list(includes)
+    groups: dict[str, list[Include]] = {}
+    for include in includes:
+        groups.setdefault(encode(include.call), []).append(include)
+    for group in groups.values():
+        fewer = [include for include in needed if include.call != group[0].call]
+        with suppress(ExpansionError):
+            source = inlined(expanded.document.written.tree, fewer)
+            trial = apply_macros(source, expanded.values, macro_name=macro_name).template
+            if inlined(trial, includes) == whole.template:
+                result, needed = trial, fewer
+    used = {name: value for include in needed for name, value in include.values_used.items()}
+    return result, whole.values_used | used
 
 
 def _is_file(output: str) -> bool:

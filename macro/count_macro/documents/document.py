@@ -93,9 +93,10 @@ class Node(NamedTuple):
 
 
 class Include(NamedTuple):
-    """An `AWS::Include` whose `file` was read. `call` is its name and parameters, as written in the mapping at `holder`.
+    """An `AWS::Include` whose `file` was read.
 
-    `values_used` are the parameters from which its `Location` was computed.
+    `call` is its name and parameters, as written in the mapping at `holder`. `values_used` are the parameters from
+    which its `Location` was computed.
     """
 
     holder: Path
@@ -112,7 +113,7 @@ class Document:
     messages. `path` says where among the `files` it lies, and is empty for a text that came from elsewhere.
 
     Once its `includes` have been read, their entries are part of the tree, and `written` is the document without them.
-    `unread` has a warning for each include that stays as it was written.
+    `unread` has a warning for each include that stays as it was written, to show where that matters.
     """
 
     source: Source
@@ -123,6 +124,7 @@ class Document:
     path: str = ""
     files: Files = DISK
     includes: tuple[Include, ...] = ()
+    included_warnings: tuple[Finding, ...] = ()
     unread: tuple[Finding, ...] = ()
     _written: "Document | None" = None
     # The files that it includes, by name. Each is read once, however often the template is expanded.
@@ -131,10 +133,6 @@ class Document:
     @property
     def written(self) -> "Document":
         return self._written or self
-
-    @property
-    def included_warnings(self) -> tuple[Finding, ...]:
-        return tuple(dict.fromkeys(warning for include in self.includes for warning in include.file.warnings))
 
     @property
     def name(self) -> str:

@@ -10,14 +10,14 @@ from urllib.parse import quote, unquote
 from ..aws.client import Aws, AwsError
 from ..core.diagnostics import Fault, Path, Unknown, shorten
 from ..core.evaluator import Evaluator
-from ..core.parameters import Parameters
+from ..core.parameters import NeedsValue, Parameters
 from ..core.templates import rewrite, section, walk
-from ..core.values import Json
+from ..core.values import Json, encode
 from ..documents.document import Document, Include, Node
 from ..documents.files import MOST_BYTES
 from ..documents.reader import parse_document
 from ..reporting.findings import Finding, InputError
-from .project import FILE_NAME, Project, suggested_entry
+from .folders import FILE_NAME, Folder, advice, as_written
 
 _TRANSFORM, _INCLUDE = "Fn::Transform", "AWS::Include"
 
@@ -25,7 +25,7 @@ _TRANSFORM, _INCLUDE = "Fn::Transform", "AWS::Include"
 class Includes(NamedTuple):
     """Finds included files: beside the template, through the project's folders, or with `aws` in S3."""
 
-    project: Project = Project()
+    folders: tuple[Folder, ...] = ()
     aws: Aws | None = None
 
     def resolve(self, document: Document, values: Mapping[str, Json]) -> Document:
@@ -68,6 +68,10 @@ def _without_first_call(node: dict[str, Json]) -> dict[str, Json]:
     return others | {_TRANSFORM: later} if later else others
 
 
+def _is_in_properties(place: Path) -> bool:
+    return place[0] == "Resources" and place[2:3] == ("Properties",)
+
+
 class _Unread(Exception):
     """An included file cannot be found, which is no fault unless a loop needs it."""
 
@@ -91,16 +95,18 @@ class _Resolution:
     """Resolves the includes of one template for one set of values."""
 
     def __init__(self, includes: Includes, written: Document, values: Mapping[str, Json]) -> None:
-        self._project, self._aws = includes
+        self._folders, self._aws = includes
         self._written, self._values = written, values
         self._read: list[Include] = []
         self._unread: list[Finding] = []
+        self._warnings: list[Finding] = []
         self._size = 0
 
     def document(self) -> Document:
         written = self._written
         root = self._grafted(written.root, ())
-        return replace(written, root=root, includes=tuple(self._read), unread=tuple(self._unread), _written=written)
+        document = replace(written, root=root, includes=tuple(self._read), _written=written)
+        return replace(document, unread=tuple(self._unread), included_warnings=tuple(dict.fromkeys(self._warnings)))
 
     def _grafted(self, node: Node, path: Path) -> Node:
         """Deeper includes go first. A file's entries take the place of those with the same keys."""
@@ -138,6 +144,7 @@ class _Resolution:
         if self._size > MOST_BYTES:
             cause = "The included files come to far more than CloudFormation's limit of 1 MB."
             raise InputError(written.finding(place, cause, "Include fewer or smaller ones."))
+        self._warnings += file.warnings
         self._read.append(Include(holder, call, file, parameters.used))
         return file
 
@@ -145,23 +152,30 @@ class _Resolution:
         tree = self._written.tree
         evaluator = Evaluator(parameters, section(tree, "Mappings"), _Definitions(tree))
         try:
-            if mapped := self._project.as_written(location):
+            if mapped := as_written(location, self._folders):
                 return self._local(mapped.folder.path_of(evaluator.text(mapped.rest)), place)
             url = evaluator.text(location)
         except Fault as fault:
-            fix = f"Give that value, or {suggested_entry(location)}."
+            is_local = isinstance(fault, NeedsValue) and "://" not in encode(location)
+            fix = "Give that value." if is_local else advice(location, self._written.path)
             raise _Unread(f"its Location is not known. {fault.cause}", fix) from None
-        if mapped := self._project.as_written(url):
+        if "${" in url:
+            raise _Unread("its Location has a placeholder", "CloudFormation reads it before any loop. Name one file.")
+        if mapped := as_written(url, self._folders):
             return self._local(mapped.folder.path_of(mapped.rest), place)
         relative = unquote(url.removeprefix("file://")) if url.startswith("file://") else url
         if "://" not in relative and self._written.path:
             return self._local(os.path.join(os.path.dirname(self._written.path), relative), place)
         if self._aws and url.startswith("s3://"):
             return self._from_s3(url, self._aws)
-        raise _Unread("it is not a local file", f"If the project has its source, {suggested_entry(url)}.")
+        raise _Unread("it is not a local file", advice(location, self._written.path))
 
     def _local(self, path: str, place: Path) -> Document:
-        """A revision may lack a file that is generated, and standard input has no folder. Neither is a fault yet."""
+        """A file may be missing for a good reason, and is then a fault only if a loop needs it.
+
+        A build may make a property's file, such as an API definition. No revision has such a file, and standard input
+        has no folder.
+        """
         written, files = self._written, self._written.files
         path = "./-" if path == "-" else path.removeprefix("./")
         name = files.name(path)
@@ -177,7 +191,9 @@ class _Resolution:
             return found
         except InputError as error:
             if files.is_disk and written.path != "-":
-                raise
+                if files.is_file(path) or not _is_in_properties(place):
+                    raise
+                self._warnings.append(error.first_error._replace(severity="warning"))
             raise _Unread(f"{name}: {error.first_error.cause}", error.first_error.fix) from None
 
     def _parsed(self, path: str) -> Document | InputError:

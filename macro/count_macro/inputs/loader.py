@@ -4,7 +4,7 @@ import functools
 import os
 import re
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from ..aws.client import Aws
 from ..core.diagnostics import ExpansionError, shorten
@@ -34,7 +34,7 @@ class Expanded:
     values: Values
     expansion: Expansion
     warnings: tuple[Finding, ...] = ()
-    includes: Includes = Includes()
+    includes: Includes = field(default_factory=Includes)
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,7 @@ class Loaded:
         With `previous` or --resolve-ssm the command talks to AWS anyway, so it also reads included files from S3.
         """
         inputs, document, sources = self.inputs, self.document, self.sources(overrides)
-        includes = Includes(self.project, self.aws if previous is not None or inputs.resolve_ssm else None)
+        includes = Includes(self.project.folders, self.aws if previous is not None or inputs.resolve_ssm else None)
         previous = previous or Previous()
         conceal(sources, document)
         findings = tuple(sources.findings(document, also_declared))

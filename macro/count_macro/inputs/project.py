@@ -1,41 +1,20 @@
 """A project's `count-macro.toml`: where the files behind its S3 URLs lie, and the losses that are approved."""
 
-import json
 import os
 import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
-from urllib.parse import unquote
 
 from ..core.diagnostics import nearest, shorten
-from ..core.values import Json
 from ..documents.document import Source
 from ..documents.files import DISK, Files, upwards
 from ..documents.toml import read_toml
 from ..reporting.findings import Finding, InputError
+from .folders import FILE_NAME, Folder
 
-FILE_NAME = "count-macro.toml"
 _APPROVAL_KEYS = ("template", "env", "item", "resource", "reason")
 _FOLDER_EXAMPLE = '"https://assets.s3.amazonaws.com/templates/" = "templates"'
-
-
-class Folder(NamedTuple):
-    """An entry of `[folders]`: a URL that starts with `prefix` goes on in the folder at `path`."""
-
-    prefix: str
-    path: str
-
-    def path_of(self, rest: str) -> str:
-        """The path of the file whose URL goes on so."""
-        return os.path.normpath(os.path.join(self.path, unquote(rest.partition("?")[0]).lstrip("/")))
-
-
-class Mapped(NamedTuple):
-    """A URL that starts with a folder's prefix. `rest` is text, or an `Fn::Sub`."""
-
-    folder: Folder
-    rest: Json
 
 
 class Approval(NamedTuple):
@@ -56,46 +35,6 @@ class Project(NamedTuple):
     file: str | None = None
     folders: tuple[Folder, ...] = ()
     approved: tuple[Approval, ...] = ()
-
-    def as_written(self, url: Json) -> Mapped | None:
-        """The longest entry with which a URL's text starts, placeholders and all."""
-        text, variables = _as_sub(url)
-        matches = (folder for folder in self.folders if text.startswith(folder.prefix))
-        folder = max(matches, key=lambda folder: len(folder.prefix), default=None)
-        if folder is None:
-            return None
-        rest = text.removeprefix(folder.prefix)
-        return Mapped(folder, rest if isinstance(url, str) else {"Fn::Sub": [rest, variables]})
-
-
-def suggested_entry(url: Json) -> str:
-    """The advice to map the folder of a URL as it is written, as the end of a sentence."""
-    text, _ = _as_sub(url)
-    folder, slash, _ = text.rpartition("/")
-    prefix = folder + slash or "https://BUCKET.s3.amazonaws.com/"
-    return f'add {json.dumps(shorten(prefix, 300), ensure_ascii=False)} = "FOLDER" to [folders] in {FILE_NAME}'
-
-
-def _as_sub(url: Json) -> tuple[str, dict[str, Json]]:
-    """The text and the variables of an `Fn::Sub` that means the same. A part that has no name there is given one."""
-    match url:
-        case str(text) | {"Fn::Sub": str(text) | [str(text)]}:
-            return text, {}
-        case {"Fn::Sub": [str(text), dict(variables)]}:
-            return text, variables
-        case {"Ref": str(name)}:
-            return f"${{{name}}}", {}
-        case {"Fn::GetAtt": [str(name), str(attribute)]}:
-            return f"${{{name}.{attribute}}}", {}
-        case {"Fn::Join": [str(delimiter), list(parts)]}:
-            texts, unnamed = [], {}
-            for index, part in enumerate(parts):
-                text, own = _as_sub(part)
-                if own or (not text and part != ""):
-                    text, unnamed[f"Part{index}"] = f"${{Part{index}}}", part
-                texts.append(text)
-            return delimiter.join(texts), unnamed
-    return "", {}
 
 
 def project_for(path: str, files: Files = DISK) -> Project:

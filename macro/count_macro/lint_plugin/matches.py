@@ -106,7 +106,7 @@ class _File:
         for warning in unlinted(findings, kept, document):
             print(f"{warning.file}: {warning.cause}", file=sys.stderr)
         for finding in kept:
-            if finding.file == document.name:
+            if finding.file == document.name or finding.file in document.data_files:
                 yield self._match(finding, self.rules[rule_of(finding).id], note)
             elif finding.severity == "error":  # An editor shows every match in the open file.
                 place = f"{finding.file}:{finding.line}" if finding.line else finding.file
@@ -158,10 +158,13 @@ class _File:
         copy = f"({finding.copy})" if finding.copy else ""
         message = " ".join(filter(None, (finding.cause, finding.fix, copy, note)))
         start = Position(max(finding.line - 1, 0), max(finding.column - 1, 0))
-        end = _end(self.review.document, finding.path, start)
+        filename, end = self.filename, _end(self.review.document, finding.path, start)
+        if finding.file in self.review.document.data_files:  # An editor may show the match in the open template.
+            filename, end = finding.file, start._replace(column=start.column + 1)
+            message = f"{finding.file}:{finding.line}: {message}"
         marks = (number + 1 for number in (*start, *end))
         details = RuleMatch(list(finding.path), message, cause=finding.cause)
-        return Match.create(message, self.filename, rule, *marks, details)
+        return Match.create(message, filename, rule, *marks, details)
 
 
 def _reworded(match: Match, message: str) -> Match:

@@ -16,7 +16,7 @@ import pytest
         ("Serverless::Function", "Metadata: {Dockerfile: one, Note: '${Each}'}", False),
         ("CloudFormation::Stack", "Properties: {TemplateURL: !Sub '${Each}-${Env}.yaml'}", True),
         ("SNS::Topic", "Metadata: {Fn::Transform: {Name: AWS::Include, Parameters: {Location: '${Each}.yaml'}}}", True),
-        ("SNS::Topic", "Metadata: {Fn::Transform: {Name: AWS::Include, Parameters: {Location: a.yaml}}}", False),
+        ("SNS::Topic", "Properties: {Fn::Transform: {Name: AWS::Include, Parameters: {Location: a.yaml}}}", False),
         ("Serverless::Function", "Properties: {CodeUri: src, Handler: '${Each}.handler'}", False),
         ("Serverless::Function", "Properties: {CodeUri: !Sub 'src/${Env}'}", False),
         ("Serverless::Function", "Properties: {CodeUri: 's3://code/${Each}'}", False),

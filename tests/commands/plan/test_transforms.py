@@ -36,14 +36,16 @@ def test_a_transform_that_comes_goes_or_changes_may_replace(tmp_path, place):
         assert actions(plan(tmp_path, old, new))["Store"] == MAY
 
 
-@pytest.mark.parametrize("place", ["under Resources", "in its properties"])
-@pytest.mark.parametrize(("text", "code"), [("A: 1  # The same.", 0), ("A: 2", 3), (None, 3)])
-def test_a_local_include_is_compared_by_its_content(tmp_path, place, text, code):
+@pytest.mark.parametrize(
+    ("place", "part"),
+    [("under Resources", "Store: {Type: AWS::S3::Bucket, Properties: {%s}}"), ("in its properties", "%s")],
+)
+@pytest.mark.parametrize(("text", "code"), [("BucketName: 'a'", 0), ("BucketName: b", 3)])
+def test_a_local_include_is_compared_by_its_content(tmp_path, place, part, text, code):
     template = PLACES[place].replace("!Sub 's3://parts/${Part}.yaml'", "part.yaml")
     old, new = (write(tmp_path / side, "t.yaml", template) for side in ("old", "new"))
-    write(old.parent, "part.yaml", "A: 1")
-    if text:
-        write(new.parent, "part.yaml", text)
+    write(old.parent, "part.yaml", part % "BucketName: a")
+    write(new.parent, "part.yaml", part % text)
     assert invoke("plan", new, "--from", old).exit_code == code
 
 
