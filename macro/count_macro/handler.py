@@ -14,9 +14,10 @@ from aws_lambda_powertools.metrics import EphemeralMetrics, MetricUnit
 
 from .core.diagnostics import Diagnostic, ExpansionError, shorten
 from .core.limits import Limits
+from .core.templates import section
 from .engine.run import Run
 from .engine.syntax.loops import MACRO_NAME
-from .version import VERSION
+from .version import QUESTION, VERSION
 
 _MOST_CHARACTERS = 1000
 _SERVICE = os.environ.get("POWERTOOLS_SERVICE_NAME", MACRO_NAME)
@@ -61,8 +62,11 @@ def _expand(event: Any) -> _Outcome:
         macro_name = (event.get("transformId") or MACRO_NAME).rpartition("::")[2]
         run = Run(event["fragment"], values, macro_name, Limits(), handed=event.get("params"))
         fragment = run.expand()
-        if os.environ.get("PIN_PARAMETERS") != "false":
+        pins = os.environ.get("PIN_PARAMETERS", "true")
+        if pins != "false":
             fragment = run.pinned(fragment)
+        if QUESTION in section(fragment, "Metadata"):
+            fragment = {**fragment, "Metadata": {QUESTION: {"Version": VERSION, "PinParameters": pins}}}
         facts = {"macro": shorten(macro_name), "loops": run.loop_count, "copies": run.copy_count}
         return _Outcome("success", {"status": "success", "fragment": fragment}, facts)
     except ExpansionError as error:
