@@ -1,5 +1,6 @@
-"""The one door to AWS. boto3 is imported only when it is needed, and only `doctor` makes a call that writes."""
+"""The one door to AWS. boto3 is imported only when it is needed."""
 
+import json
 import os
 import re
 from collections.abc import Iterator
@@ -55,6 +56,14 @@ class Aws:
         if parameter["Type"] == "SecureString":
             raise AwsError(f"The SSM parameter {name} is a SecureString, which a template's parameter cannot read.")
         return str(parameter["Value"])
+
+    def invoke(self, function: str, payload: str) -> Any:
+        """A Lambda function's reply, read as JSON."""
+        answer = self.call("lambda", "invoke", FunctionName=function, Payload=payload.encode())
+        if "FunctionError" in answer:
+            raise AwsError(f"The function {function} crashed. Its log says why.")
+        with _explained("read the function's reply"):
+            return json.loads(answer["Payload"].read())
 
     def template_at(self, url: str) -> Document:
         """The template at a URL of S3, read through the API. No other host is asked. Raises `InputError`, too."""

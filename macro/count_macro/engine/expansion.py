@@ -22,6 +22,15 @@ class Origin(NamedTuple):
     counts: bool
 
 
+class Invocation(NamedTuple):
+    """One call of the macro. `path` is a snippet's place, and `handed` the `Parameters` of its `Fn::Transform`."""
+
+    macro_name: str
+    path: Path
+    fragment: Json
+    handed: Json
+
+
 class Expansion:
     """The result of one or more runs. `values_used` holds the parameters that shaped it."""
 
@@ -38,6 +47,10 @@ class Expansion:
             raise ExpansionError(found) from None
         self._runs.append((run, path, result))
         return result
+
+    @property
+    def invocations(self) -> list[Invocation]:
+        return [Invocation(run.macro_name, path, run.context.fragment.tree, run.handed) for run, path, _ in self._runs]
 
     @property
     def loops(self) -> int:

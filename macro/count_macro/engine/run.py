@@ -44,13 +44,14 @@ class Run:
         handed: Json = None,
         how_to_give: HowToGive = give_it,
     ) -> None:
-        self._macro_name, self._values = macro_name, values
+        self.macro_name, self._values = macro_name, values
+        self.handed = handed if isinstance(handed, dict) else {}
         self._is_native = macro_name not in (COUNT, EXPLODE)
         self._fragment = fragment = Fragment(tree, limits)
         self._budget = budget = Budget(limits, fragment.size)
         parameters = Parameters(fragment.declarations(values, declared), values, how_to_give)
         if fragment.is_snippet and self._is_native:
-            parameters.withhold_all_but(handed if isinstance(handed, dict) else {})
+            parameters.withhold_all_but(self.handed)
         evaluator = Evaluator(parameters, fragment.section("Mappings"), self, budget)
         self.context = Context(fragment, budget, evaluator, Trace(tree) if trace else None, compile_node)
         self._report = self.context.report
@@ -107,7 +108,7 @@ class Run:
         raise Unknown(f"There is no condition named {show(name)}.", "For an expression, write !Ref before it.", near)
 
     def _read_loop(self, section: str, name: str, entry: Json) -> NamedLoop | None:
-        if keyword := sample_keyword(self._macro_name, section, entry):
+        if keyword := sample_keyword(self.macro_name, section, entry):
             return SampleLoop(name, entry, self.context.site(section, name), keyword, is_native=self._is_native)
         if self._is_native and loop_keywords(section, entry):
             return NativeLoop(name, entry, self.context.site(section, name))
@@ -134,7 +135,7 @@ class Run:
             return
         cause = f"SAM ran before the macro, as the createdBy tag on {shorten(str(marked))} shows."
         also = " If you wrote that tag yourself, remove it."
-        self._report.add(wrong_order(cause, shorten(self._macro_name), also), ("Transform",))
+        self._report.add(wrong_order(cause, shorten(self.macro_name), also), ("Transform",))
         self._report.close()
 
     def _plan(self) -> None:
