@@ -7,6 +7,7 @@ import subprocess
 import threading
 
 import pytest
+from moto.core.exceptions import RESTError
 from moto.ssm.models import SimpleSystemManagerBackend
 
 from count_macro import expand, handler
@@ -136,6 +137,16 @@ def test_a_pin_that_is_turned_off_is_no_fault(emulator, monkeypatch):
     monkeypatch.setenv("PIN_PARAMETERS", "false")
     code, data, [check] = diagnose(emulator, healthy)
     assert (code, data["status"], check["status"]) == (0, "ok", "off")
+
+
+def test_an_error_of_aws_on_one_probe_hides_no_other(emulator):
+    def throttling(event):
+        if "Mappings" in event["fragment"]:
+            raise RESTError("Throttling", "Rate exceeded")
+        return healthy(event)
+
+    code, data, [check] = diagnose(emulator, throttling)
+    assert (code, data["status"], check["name"]) == (1, "not checked", "Fn::FindInMap with one argument")
 
 
 def test_a_probe_that_could_not_run_is_no_part_of_works(emulator, monkeypatch):

@@ -19,10 +19,14 @@ _SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if
 
 
 class Processed(NamedTuple):
-    """What CloudFormation made of a template. If `template` is None, `reason` has its words on why it made none."""
+    """What CloudFormation made of a template. If `template` is None, `reason` has its words on why it made none.
+
+    `was_judged` is false if the reason has nothing to do with the template, as when a call was throttled.
+    """
 
     template: Json
     reason: str = ""
+    was_judged: bool = True
 
 
 class ChangeSets:
@@ -38,7 +42,8 @@ class ChangeSets:
         with self._deferred_signals():
             try:
                 refusals = [self._start(text, names) for text in texts]
-                return [refusal or self._result(name) for name, refusal in zip(names, refusals, strict=True)]
+                deadline = time.monotonic() + _MOST_SECONDS
+                return [refusal or self._result(name, deadline) for name, refusal in zip(names, refusals, strict=True)]
             finally:
                 for name in names:
                     self._clean_up(name)
@@ -73,20 +78,21 @@ class ChangeSets:
                 return Processed(None, error.message)
             if error.code.startswith("AccessDenied"):
                 names.pop()  # No stack was made.
-            raise
+                raise
+            return Processed(None, error.message, was_judged=False)
         return None
 
-    def _result(self, name: str) -> Processed:
-        deadline = time.monotonic() + _MOST_SECONDS
-        while time.monotonic() < deadline:
+    def _result(self, name: str, deadline: float) -> Processed:
+        while True:
             self._stop_if_interrupted()
             found = self._call("describe_change_set", name, ChangeSetName=name)
             if found["Status"] == "CREATE_COMPLETE":
                 return Processed(read_stage(self._aws, name, "Processed", StackName=name, ChangeSetName=name).tree)
             if found["Status"] not in ("CREATE_PENDING", "CREATE_IN_PROGRESS"):
                 return Processed(None, found.get("StatusReason", found["Status"]))
+            if time.monotonic() > deadline:
+                return Processed(None, f"The change set was not ready after {_MOST_SECONDS} seconds.", was_judged=False)
             time.sleep(_POLL_SECONDS)
-        raise AwsError(f"A change set was not ready after {_MOST_SECONDS} seconds. Try again.")
 
     def _clean_up(self, name: str) -> None:
         """A change set of type CREATE comes with an empty stack, in REVIEW_IN_PROGRESS, that outlives it."""

@@ -104,6 +104,8 @@ class _Examination:
     def run(self) -> list[Check]:
         first, *others = read_probes()
         checks = self._try([first])
+        if checks[0].status == "not checked":
+            raise AwsError(checks[0].detail)
         if checks[0].status in ("not deployed", "not allowed"):  # The others would only say the same.
             return [checks[0]._replace(fix="")]
         checks.append(self._ask_version())
@@ -120,7 +122,7 @@ class _Examination:
         question = {"Transform": self._macro, "Metadata": {QUESTION: "unanswered"}, "Resources": {"Handle": handle}}
         (processed,) = self._change_sets.process([json.dumps(question)])
         if processed.template is None:
-            return Check("the version", _status_of(processed.reason), processed.reason)
+            return Check("the version", _status_of(processed), processed.reason)
         self.told = section(section(processed.template, "Metadata"), QUESTION)
         if self.told.get("Version") == VERSION:
             return Check(f"the version, {VERSION}", "ok")
@@ -156,8 +158,9 @@ class _Examination:
 
 def _judged(probe: Probe, expected: Json, processed: Processed) -> Check:
     if processed.template is None:
-        status = _status_of(processed.reason)
-        if probe.ssm and status != "different":  # CloudFormation could not read Parameter Store.
+        status = _status_of(processed)
+        could_not_read_ssm = probe.ssm and status != "different"
+        if status == "not checked" or could_not_read_ssm:
             return Check(probe.name, "not checked", processed.reason)
         return Check(probe.name, status, processed.reason, probe.instead)
     names = ["Conditions", "Resources", "Outputs"]
@@ -171,5 +174,7 @@ def _judged(probe: Probe, expected: Json, processed: Processed) -> Check:
     return Check(probe.name, "different", f"The results differ at {', '.join(paths[:3])}{more}.", probe.instead)
 
 
-def _status_of(reason: str) -> str:
-    return next((status for status, words in _FAILURES.items() if words.search(reason)), "failed")
+def _status_of(failure: Processed) -> str:
+    if not failure.was_judged:
+        return "not checked"
+    return next((status for status, words in _FAILURES.items() if words.search(failure.reason)), "failed")
