@@ -449,7 +449,7 @@ class Child(NamedTuple):
 def nested_templates(expanded: Expanded, macro_name: str | None = None) -> Iterator[Child | InputError]:
     """Each nested stack whose template is a local file and whose loops are known: expanded, or else its fault.
 
-    For one whose template is elsewhere there is an `InputError` that holds only a warning.
+    For any other there is an `InputError` that holds only a warning.
     """
     templates = Templates(macro_name, trace=True)
     root = templates.root(expanded, secret_parameters(expanded.document.tree))
@@ -459,6 +459,7 @@ def nested_templates(expanded: Expanded, macro_name: str | None = None) -> Itera
                 yield Child(found.name, child, found.sizes[found.name])
             case Unread(error=InputError() as error) | (InputError() as error):
                 yield error
-            case Unread(fix=fix) if fix:
+            case Unread():
                 cause = f"The nested stack {shorten(call.name)} is not checked: {found.reason}."
-                yield InputError(call.finding(cause, fix)._replace(severity="warning"))
+                fix = found.fix or "Check its template by itself, with the values that it will get."
+                yield InputError(call.finding(cause, fix)._replace(severity="warning", rule="skipped-template"))

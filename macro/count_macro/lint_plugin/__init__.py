@@ -12,7 +12,7 @@ from . import hooks
 from .matches import lint_template
 
 hooks.install(lint_template)
-globals().update({rule.id: as_lint_rule(rule) for rule in ALL_RULES.values()})  # Where `-a` looks for rules.
+globals().update({rule.id: as_lint_rule(rule) for rule in ALL_RULES})  # Where `-a` looks for rules.
 
 
 def main() -> None:
@@ -26,5 +26,5 @@ def main() -> None:
         cfn_lint()
     except SystemExit as done:
         if not done.code and {"-l", "--list-rules"} & set(sys.argv):
-            print("\n".join(as_lint_rule(rule)().verbose() for rule in ALL_RULES.values()))
+            print("\n".join(as_lint_rule(rule)().verbose() for rule in ALL_RULES))
         raise

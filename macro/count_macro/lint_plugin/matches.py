@@ -40,10 +40,9 @@ def lint_template(
     settings = {key: str(value) for key, value in section(config.configure_rules, MACRO_ERROR.id).items()}
     if not _names_macro(template, settings.get("macro_name")):
         return lint(filename, template, config, rules)
-    ours = ALL_RULES.values()
-    rules.extend([as_lint_rule(rule)() for rule in ours if rule.id not in rules])
+    rules.extend([as_lint_rule(rule)() for rule in ALL_RULES if rule.id not in rules])
     # The JUnit report leaves out the findings of a rule that is not marked as used.
-    rules.used_rules.update({rule.id: rules[rule.id] for rule in ours if rules.is_rule_enabled(rule.id, config)})
+    rules.used_rules.update({rule.id: rules[rule.id] for rule in ALL_RULES if rules.is_rule_enabled(rule.id, config)})
     inputs = Inputs(
         config_file=settings.get("config_file"),
         config_env=settings.get("config_env"),

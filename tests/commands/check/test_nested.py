@@ -146,3 +146,15 @@ def test_a_tree_of_nested_stacks_that_is_too_large(tmp_path, stacks, said):
     root = write(tmp_path, "t.yaml", f"Transform: CountMacro\nResources: {{It: {{{stack}}}}}")
     subject = Subject(Inputs().load(str(root)).expand(trace=True), None)
     assert [found.rule for found in findings_in_root(subject)] == said
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "reason"),
+    [
+        ("parts/shard.yaml", "https://b.s3.amazonaws.com/shard.yaml", "not a local file"),
+        ('"${Each}1,${Each}2"', "!Ref Topic", "not known before deployment"),
+    ],
+)
+def test_a_template_that_is_skipped_is_named_once(cli, old, new, reason):
+    assert [rule for _, _, rule, _ in check(cli, SHARD, root=ROOT.replace(old, new), code=0)] == ["skipped-template"]
+    assert reason in cli.check("t.yaml", code=0)[0]["cause"]

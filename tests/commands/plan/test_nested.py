@@ -354,7 +354,8 @@ def test_each_copy_of_a_local_child_is_given_out_expanded(tmp_path):
         + stack(url="'https://b.s3.amazonaws.com/k'")
         + stack("Tenants: !Ref Child", "", "Late", "parts/child.yaml")
     )
-    children = nested_templates(Inputs().load(str(write(tmp_path, "root.yaml", root))).expand())
+    *children, remote, late = nested_templates(Inputs().load(str(write(tmp_path, "root.yaml", root))).expand())
+    assert [skipped.findings[0].rule for skipped in (remote, late)] == ["skipped-template"] * 2
     found = {child.name: list(child.expanded.expansion.template["Resources"]) for child in children}
     assert found == {"Shard0": ["TableA", "TableB"], "Shard1": ["TableC"]}
 
@@ -392,7 +393,7 @@ def test_a_tree_may_have_2500_resources_that_can_exist(tmp_path, extra, is_refus
 def test_a_loop_over_a_parameter_that_is_not_passed_is_a_fault_of_the_child(tmp_path, parameters, faults):
     write(tmp_path, "child.yaml", TABLES.replace(", Default: x", ""))
     root = Inputs().load(str(write(tmp_path, "root.yaml", ROOT + stack(parameters)))).expand()
-    causes = [error.findings[0].cause for error in nested_templates(root)]
+    causes = [each.cause for error in nested_templates(root) for each in error.findings if each.severity == "error"]
     assert causes == ["Parameter Tenants has no value, and a loop needs it."] * faults
 
 

@@ -57,14 +57,21 @@ RULES = {
         Rule("missing-output", "E9733", "A parent reads an output that its nested template does not make"),
         Rule("over-limit", "E9734", "Loops make a policy too long, or a tree of nested stacks too large"),
         Rule("near-limit", "W9735", "Loops bring a policy, a stack or a tree of nested stacks near its limit"),
+        Rule("sam-sees-source", "E9736", "The SAM CLI runs before the macro, and fails or builds the wrong code"),
+        Rule("module", "W9738", "A template that lists the macro has a module"),
+        Rule("skipped-template", "W9739", "A nested template is not checked"),
     )
 }
-ALL_RULES = {rule.name: rule for rule in (MACRO_ERROR, INPUT_WARNING, STAND_IN)} | RULES
+SAM_VALIDATE = Rule("sam-sees-source", "W9737", "The SAM CLI runs before the macro, and `sam validate` fails")
+ALL_RULES = (MACRO_ERROR, INPUT_WARNING, STAND_IN, *RULES.values(), SAM_VALIDATE)
 
 
 def rule_of(finding: Finding) -> Rule:
     """For a finding that is not cfn-lint's."""
-    return ALL_RULES.get(finding.rule) or (MACRO_ERROR if finding.severity == "error" else INPUT_WARNING)
+    if finding.rule == SAM_VALIDATE.name and finding.severity == "warning":
+        return SAM_VALIDATE
+    unnamed = MACRO_ERROR if finding.severity == "error" else INPUT_WARNING
+    return next((rule for rule in ALL_RULES if rule.name == finding.rule), unnamed)
 
 
 def is_ignored(finding: Finding, document: Document, config: Any) -> bool:

@@ -8,12 +8,14 @@ from ...analysis.nested import MOST_RESOURCES, NOT_YET, Child, TooManyResources,
 from ...analysis.resolver import FALSE, TRUE
 from ...analysis.symbols import Symbol
 from ...core.diagnostics import nearest, shorten
-from ...core.templates import names_used, section
+from ...core.templates import descend, names_used, section
 from ...core.values import Json
 from ...inputs.constraints import violation
 from ...reporting.findings import Finding, InputError
 from .catalogue import RULES
 from .limits import NEAR
+from .mentions import Mentions
+from .packaging import THROUGH_SAM, build_inputs
 from .sharing import Stack, guards_of, values_across
 from .subject import Resource, Subject, listed
 
@@ -52,10 +54,11 @@ class Tree:
     def findings(self) -> Iterator[Finding]:
         for call in self.calls:
             yield from _parameters(call)
+            yield from self._one_build(call)
         yield from self._missing_outputs()
         yield from self._size()
         if len(self.stacks) > 1:
-            yield from dict.fromkeys(values_across(list(self.stacks.values())))
+            yield from values_across(list(self.stacks.values()))
 
     def _add(self, child: Child) -> None:
         # cfn-lint and the rules would take the mark of an unknown value for the value.
@@ -73,6 +76,38 @@ class Tree:
         is_copy = parent.is_copy or resource.origin is not None
         self.stacks[child.name] = Stack(subject, is_copy, parent.guards | guards_of(resource.present))
         self.calls.append(Call(parent.subject, resource, subject))
+
+    def _one_build(self, call: Call) -> Iterator[Finding]:
+        """`sam build` builds a looped nested stack once, and has no value for a parameter that the macro fills in."""
+        for name in sorted(self._picking_code(call.child)):
+            path = (*call.resource.path, "Properties", "Parameters", name)
+            if name in (_passed_values(call.parent, call.resource) or {}) and call.parent.is_changed(path):
+                cause = f"The macro fills in {name}, which picks the local code of {call.child.document.name}."
+                cause += " The SAM CLI runs before it, and builds the same code whatever the value."
+                place = call.parent.expansion.source_path(path)
+                yield RULES["sam-sees-source"].at(
+                    call.parent.document, place, cause, f"{THROUGH_SAM}, and ignore this rule."
+                )
+
+    def _picking_code(self, subject: Subject) -> set[str]:
+        """The parameters on which a local path or a build setting depends, in this stack or one below it."""
+        template = subject.expansion.template
+        paths = [each.path + path for each in subject.resources.values() for path in build_inputs(subject, each)]
+        for call in self.calls:
+            if call.parent is subject:
+                paths += [
+                    (*call.resource.path, "Properties", "Parameters", name) for name in self._picking_code(call.child)
+                ]
+        nodes = [node for node, missing in (descend(template, path) for path in paths) if not missing]
+        shared_code = section(section(template, "Globals"), "Function").get("CodeUri")
+        if isinstance(code := subject.value(shared_code), str) and "://" not in code:
+            nodes.append(shared_code)
+        conditions = section(template, "Conditions")
+        for node in nodes:  # It grows as it is read.
+            mentions = Mentions(node)
+            nodes += [conditions.pop(name) for name in list(conditions) if mentions.may_name("Conditions", name)]
+        mentions = Mentions(nodes)
+        return {name for name in section(template, "Parameters") if mentions.may_name("Parameters", name)}
 
     def _missing_outputs(self) -> Iterator[Finding]:
         """cfn-lint knows the outputs of a template without loops."""
@@ -101,7 +136,8 @@ def findings_in_root(root: Subject) -> Iterator[Finding]:
     too_large = [finding for error in tree.errors for finding in error.findings if finding.rule == "over-limit"]
     # The limit may be passed in a nested template, where an editor would not show it.
     yield from (RULES["over-limit"].at(root.document, ("Resources",), each.cause, each.fix) for each in too_large)
-    yield from (finding for finding in tree.findings() if finding.file == root.document.name)
+    in_root = (finding for finding in tree.findings() if finding.file == root.document.source_at(finding.path).name)
+    yield from {(finding.path, finding.rule): finding for finding in reversed(list(in_root))}.values()
 
 
 def _other_outputs(child: Subject, wanted: str) -> list[str] | None:

@@ -9,7 +9,7 @@ from ...reporting.findings import Finding, InputError
 from .catalogue import is_ignored
 from .limits import dynamic_references, empty_policies, policy_sizes, resource_count
 from .nesting import findings_in_root
-from .packaging import per_copy_paths, yaml_aliases
+from .packaging import misread_by_sam, modules, per_copy_paths, yaml_aliases
 from .reach import left_as_data, stray_expressions, stray_loops, transform_faults, unfilled_placeholders
 from .records import retyped_items, unread_fields
 from .sharing import shared_values
@@ -26,11 +26,11 @@ _RULES = (
     *(near_variables, texts_as_lists, outer_pairings, unmatched_keeps),
     *(shared_values, stale_names, misdirected_signals, signal_counts),
     *(empty_policies, policy_sizes, resource_count, dynamic_references),
-    *(per_copy_paths, yaml_aliases),
+    *(per_copy_paths, misread_by_sam, modules, yaml_aliases),
 )
 _SEVERAL_IN_ONE_PLACE = ("near-variable", "stale-name", "outer-pairing", "unread-field")
 _SAME_CLASH = {"shared-value": "shared-name", "contested-value": "shared-name"}
-_MENDED_BY_EXPANDING = ("per-copy-path", "yaml-alias")
+_MENDED_BY_EXPANDING = ("per-copy-path", "sam-sees-source", "module", "yaml-alias")
 _WRONG_IN_SILENCE = ("unread-field", "retyped-item", "out-of-reach")
 
 
