@@ -10,6 +10,7 @@ from functools import partialmethod
 from typing import Any
 
 import pytest
+from moto.apigateway.models import RestAPI, apigateway_backends
 from moto.awslambda.models import LambdaFunction
 from moto.cloudformation import models, parsing, responses, utils
 from moto.cloudformation.exceptions import ValidationError
@@ -35,6 +36,7 @@ def install(patch: pytest.MonkeyPatch) -> None:
             patch.setattr(owner, wrapper.__name__, partialmethod(wrapper, getattr(owner, wrapper.__name__)))
     patch.setattr(responses.CloudFormationResponse, "get_template", get_template)
     patch.setattr(responses.CloudFormationResponse, "update_termination_protection", protect, raising=False)
+    patch.setattr(RestAPI, "create_from_cloudformation_json", create_rest_api)
     patch.setattr(LambdaFunction, "_invoke_lambda", invoke_function)
     patch.setattr(models.Stack, "parameter_list", property(parameter_list))
     patch.setattr(models.Stack, "stack_parameters", property(lambda stack: stack.parameters))
@@ -138,6 +140,15 @@ def update(resources: Any, original: Callable, template: dict, parameters: dict 
             resources.get(name)  # Looking a resource up creates it.
         elif existing := resources._parsed_resources.pop(name, None):
             resources._delete_resource(existing, resource)
+
+
+def create_rest_api(name: str, resource: dict, account: str, region: str, **_: Any) -> RestAPI:
+    """moto needs a Name and ignores the Body, where SAM puts the routes. It reads that only as OpenAPI 3."""
+    backend, properties = apigateway_backends[account][region], resource["Properties"]
+    api = backend.create_rest_api(name=properties.get("Name", name), description=properties.get("Description", ""))
+    if "Body" in properties:
+        backend.put_rest_api(api.id, {"paths": properties["Body"]["paths"]}, fail_on_warnings=False)
+    return api
 
 
 def get_template(response: Any) -> ActionResult:
