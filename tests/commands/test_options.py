@@ -11,8 +11,8 @@ TEMPLATE = (
 )
 SINGLE = [
     (name, option.opts)
-    for name, command in main.commands.items()
-    for option in command.params
+    for name in main.list_commands(None)
+    for option in main.get_command(None, name).params
     if isinstance(option, click.Option) and not option.multiple and not option.is_flag
 ]
 

@@ -4,6 +4,7 @@ import atexit
 import gc
 import io
 import sys
+from importlib import import_module
 from typing import Any
 
 import click
@@ -12,19 +13,24 @@ from ..aws.client import AwsError
 from ..reporting.escaping import printable
 from ..reporting.findings import Failure, Finding, InputError, Interrupted, UsageError
 from ..version import VERSION
-from .check import check
-from .doctor import doctor
-from .expand import expand
-from .fold import fold
-from .install import install, uninstall
 from .options import refuse_repeats
 from .output import FAULT, print_findings, wants_json
-from .plan import plan
-from .sam import sam
+
+# The module of each command. Only the one that runs is imported, which halves the time to start.
+_MODULES = {name: name for name in ("check", "doctor", "expand", "fold", "install", "plan", "sam")}
+_MODULES["uninstall"] = "install"
 
 
 class _Commands(click.Group):
     """Runs a command, and ends it with a message for whatever it raises."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        for name in [cmd_name] if cmd_name in _MODULES else _MODULES:  # For a slip, click suggests one of them all.
+            self.add_command(getattr(import_module(f".{_MODULES[name]}", __package__), name))
+        return self.commands.get(cmd_name)
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
         name, command, arguments = super().resolve_command(ctx, args)
@@ -63,7 +69,6 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[expand, check, plan, fold, sam, doctor, install, uninstall],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(VERSION)
