@@ -125,11 +125,14 @@ def _size(document: Json, arn: int, name: int) -> int:
 
 
 def resource_count(subject: Subject) -> Iterator[Finding]:
-    """The macro refuses more than the limit, and cfn-lint more with what SAM adds."""
+    """The macro refuses more than the limit, and cfn-lint more with what SAM adds.
+
+    SAM's translator is as slow to import as the schemas, so a command that does without those does without it.
+    """
     template, most = subject.expansion.template, DEFAULT_LIMITS.resources
     copies = Counter(origin.loop for (part, _), origin in subject.origins.items() if part == "Resources")
     resources = section(template, "Resources")
-    if copies.total() > most / 20 and any(map(is_sam, resources.values())):
+    if subject.use_schemas and copies.total() > most / 20 and any(map(is_sam, resources.values())):
         with suppress(Unresolved, Refused):
             resources = transformed(template, subject.known.get, ()).template["Resources"]
     if copies and NEAR * most <= len(resources) <= most:
