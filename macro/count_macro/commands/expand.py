@@ -4,15 +4,12 @@ import os
 from contextlib import suppress
 from typing import NamedTuple
 
-from ..core.diagnostics import ExpansionError
 from ..core.limits import DEFAULT_LIMITS
 from ..core.values import Json, byte_length, encode
-from ..documents.document import Include
 from ..documents.relocation import relocate
 from ..documents.writer import names_folder, to_json, to_yaml, write_atomically
-from ..engine.expansion import apply_macros
 from ..engine.pins import with_fixed_parameters, with_rule
-from ..inputs.includes import inlined
+from ..inputs.inlining import unread_entries, with_needed_includes
 from ..inputs.loader import Expanded, Inputs
 from ..reporting.findings import Finding, InputError, UsageError, gathering
 from .check.rules import findings_for_expand
@@ -46,9 +43,9 @@ def expand_file(
             found = [loaded.config.file, loaded.project.file, *(each.file.path for each in expanded.document.includes)]
             _refuse_overwriting(output, [path, *inputs.parameters_files, *filter(None, found)])
         warnings += expanded.warnings
-        warnings += _unread_entries(expanded)
+        warnings += unread_entries(expanded)
         warnings += findings_for_expand(expanded, inputs.macro_name)
-        result, used = _with_needed_includes(expanded, inputs.macro_name)
+        result, used = with_needed_includes(expanded, inputs.macro_name)
         if _is_file(output):
             result = relocate(result, os.path.dirname(path) if os.path.isfile(path) else "", os.path.dirname(output))
         if pinned:
@@ -57,29 +54,6 @@ def expand_file(
         if output != "-":
             write_atomically(output, text)
     return Written(text, warnings)
-
-
-def _unread_entries(expanded: Expanded) -> list[Finding]:
-    """An include that brings whole entries may bring loops, which nothing would expand once the macro is gone."""
-    return [warning for warning in expanded.document.unread if "Fn::Transform" in warning.path[:3]]
-
-
-def _with_needed_includes(expanded: Expanded, macro_name: str | None) -> tuple[Json, dict[str, Json]]:
-    """The result, and the values that shaped it. An include stays as written if the result is the same that way."""
-    whole, includes = expanded.expansion, expanded.document.includes
-    result, needed = whole.template, list(includes)
-    groups: dict[str, list[Include]] = {}
-    for include in includes:
-        groups.setdefault(encode(include.call), []).append(include)
-    for group in groups.values():
-        fewer = [include for include in needed if include.call != group[0].call]
-        with suppress(ExpansionError):
-            source = inlined(expanded.document.written.tree, fewer)
-            trial = apply_macros(source, expanded.values, macro_name=macro_name).template
-            if inlined(trial, includes) == whole.template:
-                result, needed = trial, fewer
-    used = {name: value for include in needed for name, value in include.values_used.items()}
-    return result, whole.values_used | used
 
 
 def _is_file(output: str) -> bool:

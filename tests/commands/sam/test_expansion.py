@@ -182,3 +182,31 @@ def test_no_noecho_value_is_written_or_shown(teams):
     shown = teams.run("build", *values) + teams.stops("deploy", *values, "Size=2")
     assert "Size=2" in shown
     assert "hunter" not in shown + "".join(path.read_text() for path in teams.folder.glob(".aws-sam/*/*"))
+
+
+def test_a_data_file_makes_the_copies_and_is_part_of_the_build(project):
+    template = """\
+        Transform: CountMacro
+        Parameters: {Stage: {Type: String, Default: dev}}
+        Resources:
+          Queue:
+            Type: AWS::SQS::Queue
+            ForEach:
+              In: {Fn::Transform: {Name: AWS::Include, Parameters: {Location: !Sub "${Stage}.yaml"}}}
+        """
+    project.write("template.yaml", template)
+    project.write("dev.yaml", "orders: {}")
+    project.write("prod.yaml", "orders: {}\nmail: {}")
+    project.run("build")
+    assert project.names() == ["QueueOrders"]
+    assert "this command has Stage=prod" in project.stops("deploy", "--parameter-overrides", "Stage=prod")
+    project.write("dev.yaml", "mail: {}")
+    assert "dev.yaml changed" in project.stops("deploy")
+
+
+def test_a_nested_template_in_s3_stays_there_though_it_has_a_local_copy(teams):
+    url = "https://templates.s3.amazonaws.com/team.yaml"
+    teams.write("template.yaml", ROOT.replace("parts/team.yaml", url))
+    teams.write("count-macro.toml", '[folders]\n"https://templates.s3.amazonaws.com/" = "parts"')
+    assert teams.run("build") == ""
+    assert teams.template()["Resources"]["TeamRed"]["Properties"]["TemplateURL"] == url

@@ -10,7 +10,6 @@ from ...core.diagnostics import shorten
 from ...documents.files import DISK
 from ...documents.writer import write_atomically
 from ...reporting.findings import Finding, InputError
-from ...version import VERSION
 from .invocation import BUILD_FOLDER, BUILT_NAME, Invocation
 from .tree import RecordedFiles, Tree, changed_files, digest_of
 
@@ -22,11 +21,10 @@ _RECORD = "count-macro.json"
 class Build:
     """What went into a built template. It holds no NoEcho value."""
 
-    version: str
     source: str
     template: str | None  # The digest of the built template.
     files: dict[str, str | None]  # Digests by path.
-    shape: str  # A digest of the stacks' names and the values that shaped each.
+    shape: str  # A digest of each stack's expansion and of the values that shaped it.
     values: dict[str, str]
     given: dict[str, str]
 
@@ -35,7 +33,7 @@ def record_build(invocation: Invocation, tree: Tree, files: RecordedFiles) -> No
     folder = invocation.setting("build_dir") or BUILD_FOLDER
     if built := digest_of(os.path.join(folder, BUILT_NAME)):
         source = tree.stacks[""].expanded.document.path
-        build = Build(VERSION, source, built, files.digests, _shape(tree), tree.values, tree.given)
+        build = Build(source, built, files.digests, _shape(tree), tree.values, tree.given)
         write_atomically(os.path.join(folder, _RECORD), json.dumps(asdict(build), indent=2) + "\n")
 
 
@@ -63,8 +61,6 @@ def check_build(build: Build, invocation: Invocation, tree: Tree) -> None:
     differing = [name for name, text in tree.values.items() if build.values.get(name) != text]
     if changed:
         reason = f"{shorten(', '.join(map(os.path.normpath, changed)), 300)} changed after it was made"
-    elif build.version != VERSION:
-        reason = f"count-macro {build.version} made it, and this is {VERSION}"
     elif build.shape == _shape(tree):
         return
     elif differing:
@@ -72,14 +68,14 @@ def check_build(build: Build, invocation: Invocation, tree: Tree) -> None:
         built_with = f"{name}={shorten(build.values[name])}" if name in build.values else f"no value for {name}"
         reason = f"it was made with {built_with}, and this command has {name}={shorten(tree.values[name])}"
     else:
-        reason = "the region, the account or an SSM value that its loops use is another one now"
+        reason = "the region, the account, a value in SSM or S3, or the version of count-macro is another one now"
     fix = _how_to_build(invocation, build.source, tree.values)
     raise InputError(Finding(invocation.template, f"The build is out of date: {reason}.", fix))
 
 
 def _shape(tree: Tree) -> str:
-    shaping = {name: stack.shaping for name, stack in tree.stacks.items()}
-    return sha256(json.dumps(shaping, sort_keys=True).encode()).hexdigest()
+    shapes = {name: [stack.template, stack.shaping] for name, stack in tree.stacks.items()}
+    return sha256(json.dumps(shapes, sort_keys=True).encode()).hexdigest()
 
 
 def _how_to_build(invocation: Invocation, source: str | None, values: dict[str, str]) -> str:

@@ -18,10 +18,11 @@ from ...core.values import Json
 from ...documents.files import DISK, MOST_BYTES, Files
 from ...documents.local_paths import computed_paths, local_paths, shared_paths
 from ...documents.reader import read_template
+from ...inputs.inlining import unread_entries, with_needed_includes
 from ...inputs.loader import Expanded, Inputs, Loaded
 from ...inputs.parameter_files import Given
 from ...inputs.parameters import Previous, default_text
-from ...inputs.project import Project
+from ...inputs.project import project_for
 from ...reporting.findings import Finding, InputError, gathering
 from ...reporting.secrets import secret_parameters
 from ..check.rules import findings_for_expand
@@ -66,7 +67,7 @@ class Stack:
 
     expanded: Expanded
     template: Json
-    shaping: dict[str, Json]  # The values that the loops and those paths took.
+    shaping: dict[str, Json]  # The values that the loops, the includes and those paths took.
 
 
 @dataclass(frozen=True)
@@ -90,24 +91,22 @@ def expand_tree(
         overrides = (*(Given(name, text, "the build") for name, text in fallback.items()), *config.overrides)
         aws = Aws(invocation.setting("profile"), invocation.setting("region"), reads_aws_region=False)
         inputs = Inputs(resolve_ssm=True, macro_name=macro_name, files=files)
-        # No [folders] apply, since a template in S3 is deployed as it is there.
-        loaded = Loaded(inputs, document, config._replace(overrides=overrides), aws, Project())
+        loaded = Loaded(inputs, document, config._replace(overrides=overrides), aws, project_for(source))
         expanded = _offline(loaded.expand(previous=_previous(invocation, aws), trace=True))
-        warnings += expanded.warnings
         templates = Templates(macro_name, trace=True)
         root, read = _watching(templates.root(expanded, secret_parameters(document.tree)))
-        stacks = {"": _stack(root, invocation.code_folder)}
+        stacks = {"": _stack(root, macro_name, invocation.code_folder)}
         for call, found in templates.descendants(root):
-            if call.parent.name not in stacks:
+            if call.parent.name not in stacks or call.mapped:  # A template in S3 is deployed as it is there.
                 continue
             if isinstance(found, InputError):
                 raise found
             if isinstance(found, Unread):
                 warnings += _left_for_the_macro(call, found, files)
-            elif call.logical_id not in section(call.parent.template, "Resources"):
-                warnings += _left_for_the_macro(call, Unread("Fn::ForEach makes it"), files)
+            elif call.logical_id not in section(stacks[call.parent.name].template, "Resources"):
+                warnings += _left_for_the_macro(call, Unread("Fn::ForEach or an include makes it"), files)
             else:
-                stacks[found.name] = _stack(found, invocation.code_folder)
+                stacks[found.name] = _stack(found, macro_name, invocation.code_folder)
         warnings += _findings(stacks, macro_name)
     values = _shown_values(expanded, [*stacks[""].shaping, *read])
     given = {each.name: values[each.name] for each in overrides if each.name in values}
@@ -143,10 +142,10 @@ def _watching(part: Part) -> tuple[Part, dict[str, Json]]:
     return replace(part, lookup=lookup), read
 
 
-def _stack(part: Part, code_folder: str | None) -> Stack:
+def _stack(part: Part, macro_name: str | None, code_folder: str | None) -> Stack:
     """A path that a parameter picks would start from the wrong folder once the template has moved."""
     assert part.expanded
-    template, shaping = part.expanded.expansion.template, dict(part.expanded.expansion.values_used)
+    template, shaping = with_needed_includes(part.expanded, macro_name)
     folders = [os.path.dirname(part.document.path), *filter(None, [code_folder])]
     written_out: dict[Path, str] = {}
     for place, node in computed_paths(template):
@@ -201,7 +200,7 @@ def _findings(stacks: dict[str, Stack], macro_name: str | None) -> Iterator[Find
     distinct = {(stack.expanded.document.name, repr(stack.shaping)): stack.expanded for stack in stacks.values()}
     for expanded in distinct.values():
         texts = {name: None if text == NOT_YET else text for name, text in expanded.values.texts.items()}
-        yield from expanded.document.warnings
+        yield from (*expanded.document.warnings, *expanded.warnings, *unread_entries(expanded))
         yield from findings_for_expand(replace(expanded, values=replace(expanded.values, texts=texts)), macro_name)
 
 
