@@ -7,7 +7,7 @@ import subprocess
 import threading
 
 import pytest
-from moto.core.exceptions import RESTError
+from moto.core.exceptions import ServiceException
 from moto.ssm.models import SimpleSystemManagerBackend
 
 from count_macro import expand, handler
@@ -142,7 +142,7 @@ def test_a_pin_that_is_turned_off_is_no_fault(emulator, monkeypatch):
 def test_an_error_of_aws_on_one_probe_hides_no_other(emulator):
     def throttling(event):
         if "Mappings" in event["fragment"]:
-            raise RESTError("Throttling", "Rate exceeded")
+            raise ServiceException("Throttling", "Rate exceeded")
         return healthy(event)
 
     code, data, [check] = diagnose(emulator, throttling)
