@@ -4,7 +4,8 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from count_macro.commands.plan.run import Request, plan_update
+from count_macro.commands.plan.request import Request
+from count_macro.commands.plan.run import plan_update
 from count_macro.inputs.loader import Inputs
 from count_macro.inputs.parameter_files import Given
 

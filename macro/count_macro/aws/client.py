@@ -3,18 +3,32 @@
 import json
 import os
 import re
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
-from urllib.parse import parse_qs, unquote, urlsplit
+from urllib.parse import parse_qs, unquote, unquote_plus, urlsplit
 
 from ..documents.document import Document
-from ..documents.reader import MOST_BYTES, parse_template
+from ..documents.files import MOST_BYTES, decode
+from ..documents.reader import parse_template
 from ..reporting.findings import Failure
 
 _BAD_CREDENTIALS = ("ExpiredToken", "InvalidClientTokenId", "UnrecognizedClient", "SignatureDoesNotMatch")
-_S3_HOST = re.compile(r"(?:(.+)\.)?s3(?:[.-][a-z0-9.-]+)?\.amazonaws\.com(?:\.cn)?")
+_REFUSALS = ("AccessDenied", "AllAccessDisabled", "NoSuch", "InvalidBucketName", "Parameter", "Validation", "Unusable")
+_THROTTLED = ("Throttl", "RequestLimitExceeded", "TooManyRequests", "SlowDown")
+_PAUSES = (1, 2, 4, 8, 15, 30)  # In seconds. botocore's own tries are over in about one.
+_DOMAINS = (  # Those of the eight partitions. Two share the first.
+    "amazonaws.com",
+    "amazonaws.com.cn",
+    "amazonaws.eu",
+    "c2s.ic.gov",
+    "sc2s.sgov.gov",
+    "cloud.adc-e.uk",
+    "csp.hci.ic.gov",
+)
+_S3_HOST = re.compile(rf"(?:(.+)\.)?s3(?:[.-][a-z0-9.-]+)?\.(?:{'|'.join(map(re.escape, _DOMAINS))})")
 
 
 class AwsError(Failure):
@@ -24,8 +38,15 @@ class AwsError(Failure):
         super().__init__(" ".join(message.split()))
         self.code = code
 
+    @property
+    def is_refusal(self) -> bool:
+        """Whether what was asked for is missing or forbidden. Any other failure may pass, and so tells nothing."""
+        return self.code.startswith(_REFUSALS)
+
 
 class Aws:
+    """The credentials, the region and the clients of one command."""
+
     def __init__(self, profile: str | None = None, region: str | None = None, *, reads_aws_region: bool = True) -> None:
         """The SAM CLI, unlike the AWS CLI, never reads the variable AWS_REGION."""
         self._profile = profile
@@ -54,7 +75,8 @@ class Aws:
                 raise AwsError(f"{cause} Check the name, --region and --profile.", error.code) from None
             raise
         if parameter["Type"] == "SecureString":
-            raise AwsError(f"The SSM parameter {name} is a SecureString, which a template's parameter cannot read.")
+            cause = f"The SSM parameter {name} is a SecureString, which a template's parameter cannot read."
+            raise AwsError(cause, "Unusable")
         return str(parameter["Value"])
 
     def invoke(self, function: str, payload: str) -> Any:
@@ -70,17 +92,24 @@ class Aws:
         try:
             address = urlsplit(url)
         except ValueError:
-            raise AwsError("The URL is malformed.") from None
+            raise AwsError("The URL is malformed.", "Unusable") from None
         host = _S3_HOST.fullmatch(address.netloc)
         is_web = address.scheme in ("http", "https")
         if not (is_web and (host or address.netloc == urlsplit(self.client("s3").meta.endpoint_url).netloc)):
-            raise AwsError("It is not in S3.")
-        path = unquote(address.path).removeprefix("/")
+            raise AwsError("It is not in S3.", "Unusable")
+        path = address.path.removeprefix("/")
         bucket, _, key = (f"{host[1]}/{path}" if host and host[1] else path).partition("/")
-        version = {"VersionId": ids[0]} if (ids := parse_qs(address.query).get("versionId")) else {}
-        body = self.call("s3", "get_object", Bucket=bucket, Key=key, **version)["Body"]
+        versions = parse_qs(address.query).get("versionId")
+        version = {"VersionId": versions[0]} if versions else {}
+        try:  # S3 reads a + in a URL as a space, but tools also leave a key's own + as it is.
+            reply = self.call("s3", "get_object", Bucket=bucket, Key=unquote_plus(key), **version)
+        except AwsError as error:
+            if "+" not in key or not error.is_refusal:
+                raise
+            reply = self.call("s3", "get_object", Bucket=bucket, Key=unquote(key), **version)
+        name = f"s3://{bucket}/{unquote(key)}"
         with _explained("read from S3"):
-            return parse_template(body.read(MOST_BYTES).decode("utf-8-sig"), f"s3://{bucket}/{key}")
+            return parse_template(decode(reply["Body"].read(MOST_BYTES), name), name)
 
     def client(self, service: str) -> Any:
         if service not in self._clients:
@@ -95,16 +124,14 @@ class Aws:
     def call(self, service: str, operation: str, **arguments: object) -> Any:
         """One API call; any failure is an `AwsError`."""
         client = self.client(service)
-        with _explained(_calling(service, client, operation)):
-            return getattr(client, operation)(**arguments)
+        return _patiently(_calling(service, client, operation), lambda: getattr(client, operation)(**arguments))
 
     def pages(self, service: str, operation: str, key: str, **arguments: object) -> list[Any]:
         """The items under `key` of every page."""
         client = self.client(service)
-        with _explained(_calling(service, client, operation)):
-            return [
-                item for page in client.get_paginator(operation).paginate(**arguments) for item in page.get(key, [])
-            ]
+        paginator = client.get_paginator(operation)
+        pages = _patiently(_calling(service, client, operation), lambda: list(paginator.paginate(**arguments)))
+        return [item for page in pages for item in page.get(key, [])]
 
     @cached_property
     def _identity(self) -> Any:
@@ -115,6 +142,19 @@ class Aws:
         import boto3
 
         return boto3.Session(profile_name=self._profile, region_name=self._region)
+
+
+def _patiently(action: str, request: Callable[[], Any]) -> Any:
+    """Waits out a minute of throttling."""
+    pauses = list(_PAUSES)
+    while True:
+        try:
+            with _explained(action):
+                return request()
+        except AwsError as error:
+            if not pauses or not error.code.startswith(_THROTTLED):
+                raise
+        time.sleep(pauses.pop(0))
 
 
 def _calling(service: str, client: Any, operation: str) -> str:

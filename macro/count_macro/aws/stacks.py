@@ -2,14 +2,26 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from ..documents.document import Document
+from ..documents.reader import parse_template
 from ..reporting.findings import InputError
 from ..reporting.secrets import MASK
 from .client import Aws, AwsError
 from .question_marks import parse_returned
 
-_EMPTY = ("REVIEW_IN_PROGRESS", "ROLLBACK_COMPLETE", "DELETE_COMPLETE")
+_NEVER_CREATED = ("REVIEW_IN_PROGRESS", "ROLLBACK_COMPLETE")
+_GONE = ("DELETE_COMPLETE", "DELETE_SKIPPED")
+_MOST_EVENTS = 2000
+
+
+class Resource(NamedTuple):
+    """A resource as a stack lists it. Its `physical_id` is empty until it has one."""
+
+    type: str
+    physical_id: str
+    status: str
 
 
 @dataclass(frozen=True)
@@ -17,7 +29,7 @@ class Stack:
     """A deployed stack.
 
     In `parameters`, a NoEcho value is None. `resolved` holds what SSM-typed ones were when it was deployed.
-    `resources` gives the physical ID, if there is one yet, by logical ID.
+    `exports` gives each export's name by that of its output.
     """
 
     id: str
@@ -25,10 +37,19 @@ class Stack:
     status: str
     parameters: dict[str, str | None]
     resolved: dict[str, str | None]
-    account_id: str
-    resources: dict[str, str]
+    exports: dict[str, str]
+    resources: dict[str, Resource]
     processed: Document
     original: Document | None
+
+    @property
+    def account_id(self) -> str:
+        return self.id.split(":")[4]
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether it is only a name, as before its first change set is run, or after its creation has failed."""
+        return self.status in _NEVER_CREATED
 
     @property
     def values(self) -> dict[str, str | None]:
@@ -46,38 +67,22 @@ class Stack:
         return self.parameters | dict.fromkeys(self.marked)
 
 
-def read_stack(aws: Aws, name: str, label: str = "") -> Stack:
-    """`label` stands for the name in findings."""
-    try:
-        (found,) = aws.pages("cloudformation", "describe_stacks", "Stacks", StackName=name)
-    except AwsError as error:
-        if error.code == "ValidationError" and "does not exist" in error.message:
-            raise AwsError(
-                f"There is no stack {name} in {aws.region}. Check the name, --region and --profile."
-            ) from None
-        raise
-    if found["StackStatus"] in _EMPTY:
-        raise AwsError(f"The stack {name} is {found['StackStatus']}, so it has no resources to compare with.")
-    stack_id, parameters = found["StackId"], found.get("Parameters", [])
-    summaries = aws.pages("cloudformation", "list_stack_resources", "StackResourceSummaries", StackName=stack_id)
-    processed, original = read_stage(aws, label or name, "Processed", StackName=stack_id), None
+def find_stack(aws: Aws, name: str, label: str = "") -> Stack | None:
+    """None if there is no such stack. `label` stands for the name in findings."""
+    found = _description(aws, name)
+    if found is None:
+        return None
+    stack_id, status, label = found["StackId"], found["StackStatus"], label or name
+    if status in _NEVER_CREATED:
+        return Stack(stack_id, found["StackName"], status, {}, {}, {}, {}, parse_template("{}", label), None)
+    listed = aws.pages("cloudformation", "list_stack_resources", "StackResourceSummaries", StackName=stack_id)
+    resources = {each["LogicalResourceId"]: _resource(each) for each in listed if each["ResourceStatus"] not in _GONE}
+    processed, original = read_stage(aws, label, "Processed", StackName=stack_id), None
     with suppress(InputError):  # It only refines the comparison.
-        original = read_stage(aws, label or name, "Original", StackName=stack_id)
-    return Stack(
-        stack_id,
-        found["StackName"],
-        found["StackStatus"],
-        {entry["ParameterKey"]: _unmasked(entry.get("ParameterValue", "")) for entry in parameters},
-        {entry["ParameterKey"]: _unmasked(entry["ResolvedValue"]) for entry in parameters if "ResolvedValue" in entry},
-        stack_id.split(":")[4],
-        {
-            entry["LogicalResourceId"]: entry.get("PhysicalResourceId", "")
-            for entry in summaries
-            if entry["ResourceStatus"] != "DELETE_COMPLETE"
-        },
-        processed,
-        original,
-    )
+        original = read_stage(aws, label, "Original", StackName=stack_id)
+    exports = {each["OutputKey"]: each["ExportName"] for each in found.get("Outputs", []) if each.get("ExportName")}
+    parameters, resolved = _values(found, "ParameterValue"), _values(found, "ResolvedValue")
+    return Stack(stack_id, found["StackName"], status, parameters, resolved, exports, resources, processed, original)
 
 
 def read_stage(aws: Aws, label: str, stage: str, **owner: str) -> Document:
@@ -90,5 +95,40 @@ def read_stage(aws: Aws, label: str, stage: str, **owner: str) -> Document:
     return parse_returned(body, f"<stack {label}>")
 
 
-def _unmasked(value: str) -> str | None:
-    return None if value == MASK else value
+def importers(aws: Aws, export: str) -> list[str]:
+    """The names of the stacks that import an export."""
+    try:
+        return aws.pages("cloudformation", "list_imports", "Imports", ExportName=export)
+    except AwsError as error:
+        if error.code == "ValidationError" and "not imported" in error.message:
+            return []
+        raise
+
+
+def retained(aws: Aws, stack: Stack) -> dict[str, Resource]:
+    """The resources that the stack's latest events show to have left it without being deleted, by logical ID."""
+    request = {"StackName": stack.id, "PaginationConfig": {"MaxItems": _MOST_EVENTS}}
+    events = aws.pages("cloudformation", "describe_stack_events", "StackEvents", **request)
+    skipped = (each for each in reversed(events) if each.get("ResourceStatus") == "DELETE_SKIPPED")
+    return {each["LogicalResourceId"]: _resource(each) for each in skipped}
+
+
+def _description(aws: Aws, name: str) -> Any:
+    try:
+        (found,) = aws.pages("cloudformation", "describe_stacks", "Stacks", StackName=name)
+    except AwsError as error:
+        if error.code == "ValidationError" and "does not exist" in error.message:
+            return None
+        raise
+    return None if found["StackStatus"] == "DELETE_COMPLETE" else found
+
+
+def _resource(entry: dict[str, str]) -> Resource:
+    return Resource(entry["ResourceType"], entry.get("PhysicalResourceId", ""), entry["ResourceStatus"])
+
+
+def _values(description: Any, key: str) -> dict[str, str | None]:
+    """A blank value may be left out of the reply, but only SSM-typed parameters have a ResolvedValue."""
+    entries = [each for each in description.get("Parameters", []) if key in each or key == "ParameterValue"]
+    texts = {each["ParameterKey"]: each.get(key, "") for each in entries}
+    return {name: None if text == MASK else text for name, text in texts.items()}

@@ -6,13 +6,13 @@ import click
 
 from ..commands.plan.report.data import as_data
 from ..commands.plan.report.markdown import as_markdown
+from ..commands.plan.report.model import Report
 from ..commands.plan.report.text import Tone, as_lines
-from ..commands.plan.run import Request, plan_update
-from ..inputs.loader import Inputs
-from ..inputs.parameter_files import Given
+from ..commands.plan.request import Request
+from ..commands.plan.run import plan_update
 from ..reporting.escaping import json_text
 from .options import FILE, assignments, input_options
-from .output import DESTRUCTIVE, colour, format_option, print_findings
+from .output import DESTRUCTIVE, FAULT, colour, format_option, print_findings
 
 _STYLES: dict[Tone, dict[str, Any]] = {
     "heading": {"bold": True},
@@ -24,16 +24,30 @@ _STYLES: dict[Tone, dict[str, Any]] = {
 
 @click.command()
 @click.argument("template", type=FILE)
-@click.option("--from", "old_template", metavar="OLD", type=FILE, help="Compare with this template.")
+@click.option("--from", "old", metavar="OLD", type=FILE, help="Compare with a git revision (git:REV), or a template.")
 @click.option(
     "--from-parameter",
     "old_parameters",
     metavar="KEY=VALUE",
     multiple=True,
     callback=assignments,
-    help="A parameter's value for the old template alone.",
+    help="A parameter's value for the old side alone.",
 )
-@click.option("--stack", metavar="NAME", help="Compare with this deployed stack. Nothing is changed.")
+@click.option(
+    "--from-parameters-file",
+    "old_parameters_files",
+    metavar="FILE",
+    type=FILE,
+    multiple=True,
+    help="The old side's values, in place of --parameters-file.",
+)
+@click.option(
+    "--stack",
+    metavar="[NAME]",
+    is_flag=False,
+    flag_value="",
+    help="Compare with a deployed stack. Default: the samconfig's stack_name.",
+)
 @click.option(
     "--allow",
     metavar="PATTERN",
@@ -41,41 +55,53 @@ _STYLES: dict[Tone, dict[str, Any]] = {
     help="An expected loss, by its name in the plan; * is any text. Repeat it for each.",
 )
 @click.option(
+    "--trust-macro",
+    "trusted_macros",
+    metavar="NAME",
+    multiple=True,
+    help="Another macro that renames, replaces and removes no resource.",
+)
+@click.option(
     "--fail-on",
     type=click.Choice(["possible", "certain"]),
     default="possible",
-    help='With certain, what only "may be" lost does not fail. Default: possible.',
+    help='With certain, what only "may be" lost, or "may fail", passes. Default: possible.',
 )
+@click.option(
+    "--macro-function",
+    metavar="NAME_OR_ARN",
+    help="With --stack, the macro's Lambda function. Default: the one in the outputs of the stack count-macro.",
+)
+@click.option("-v", "--verbose", is_flag=True, help="Give each resource a row of its own.")
 @format_option("text", "json", "markdown", default="text", help="Default: text.")
 @input_options
-def plan(
-    template: str,
-    old_template: str | None,
-    old_parameters: tuple[Given, ...],
-    stack: str | None,
-    allow: tuple[str, ...],
-    fail_on: str,
-    output_format: str,
-    inputs: Inputs,
-) -> None:
-    """Show what deploying TEMPLATE would add, change, replace and remove.
+def plan(fail_on: str, output_format: str, verbose: bool, **options: Any) -> None:
+    """Show what deploying TEMPLATE would add, change, replace and remove. Nothing is changed.
 
-    Exits with 3 if a resource is, or may be, replaced or removed, unless --allow or --fail-on lets that pass.
+    Exits with 3 if the update fails or may fail, or if it has a loss that is not approved or allowed.
 
     \b
     Examples:
-      count-macro plan new.yaml --from old.yaml
+      count-macro plan web.yaml --from git:origin/main
       count-macro plan web.yaml --from web.yaml --from-parameter Size=5 -p Size=2
       count-macro plan web.yaml --stack web -p Size=2
       count-macro plan web.yaml --stack web --allow 'Worker*' --format markdown
     """
-    result = plan_update(Request(template, inputs, old_template, old_parameters, stack, allow, fail_on == "certain"))
+    request = Request(**options, certain_only=fail_on == "certain")
+    show(Report([plan_update(request)]), output_format, verbose)
+
+
+def show(report: Report, output_format: str, verbose: bool) -> None:
+    """Prints the report, and exits with the worst code of its plans."""
     if output_format == "json":
-        click.echo(json_text(as_data(result)))
+        click.echo(json_text(as_data(report)))
     elif output_format == "markdown":  # It is for a file or a web page, and so UTF-8 whatever the terminal's is.
-        click.echo(as_markdown(result).encode(), nl=False)
+        click.echo(as_markdown(report, verbose).encode(), nl=False)
     else:
-        lines = (click.style(text, **_STYLES[tone]) if tone in _STYLES else text for text, tone in as_lines(result))
-        click.echo("\n".join(lines), color=colour())
-    print_findings(result.warnings)
-    click.get_current_context().exit(DESTRUCTIVE if result.fails else 0)
+        lines = as_lines(report, verbose)
+        styled = (click.style(text, **_STYLES[tone]) if tone in _STYLES else text for text, tone in lines)
+        click.echo("\n".join(styled), color=colour())
+    print_findings(report.findings)
+    if report.unplanned:
+        click.get_current_context().exit(FAULT)
+    click.get_current_context().exit(DESTRUCTIVE if report.fails else 0)

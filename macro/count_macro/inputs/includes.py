@@ -210,6 +210,8 @@ class _Resolution:
                 file = aws.template_at(f"https://s3.amazonaws.com/{quote(url.removeprefix('s3://'))}")
                 self._written.data_files[url] = self._checked(file)
         except AwsError as error:
+            if not error.is_refusal:
+                raise
             raise _Unread(error.message, "Check the Location and your access.") from None
         found = self._written.data_files[url]
         assert isinstance(found, Document)

@@ -1,12 +1,15 @@
 """What an update does to a resource: the words that the comparison, the hints and the reports share."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
 from ...analysis.differences import Difference
 from ...analysis.schemas import holds_data
+from ...core.values import Json
 from .policies import Fate
+from .replacement.both_sides import Sides
 from .replacement.side import Entry, stack_of
 
 
@@ -57,6 +60,8 @@ class Change:
 
     `fate` is what becomes of the old resource, if it may go. A resource that leaves one stack for another is two
     changes, which name each other in `moved_to` and `moved_from`. The verdict gives each loss its `standing`.
+    `all_keys` are the keys of the copy and of the nested stacks around it, and `item` is the one among them that
+    arrives or leaves altogether, if there is one.
     """
 
     name: str
@@ -70,6 +75,8 @@ class Change:
     moved_to: str = ""
     moved_from: str = ""
     standing: Standing | None = None
+    all_keys: tuple[str, ...] = ()
+    item: str = ""
 
     @property
     def stack(self) -> str:
@@ -106,8 +113,14 @@ class Change:
 
 
 class ChangeSet(NamedTuple):
-    """The outcome of a comparison. `unchanged` counts the resources that have no change."""
+    """The outcome of a comparison.
 
+    `unchanged` counts the resources that have no change. `differ` compares two resolved values in the light of the
+    changes: a reference differs from itself if the update moves it.
+    """
+
+    sides: Sides
+    differ: Callable[[Json, Json], list[Difference]]
     changes: list[Change]
     unchanged: int
     outputs: dict[str, Action]

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ...analysis.aws_transforms import has_other_macros, other_transforms
 from ...analysis.differences import Difference, differences, is_deployed_as
 from ...analysis.nested import REMOTE
 from ...analysis.resolver import FALSE, TRUE
@@ -12,9 +11,11 @@ from ...analysis.schemas import NESTED_STACK, outlasts_update, schema_of
 from ...analysis.symbols import Reference, Symbol, references_in, unknown
 from ...core.templates import is_sam
 from ...core.values import Json
+from .blind_spots import doubts
 from .changes import Action, Change, ChangeSet, Edit, gravity
 from .policies import Fate, fate
 from .replacement.both_sides import Sides
+from .replacement.other_macros import INCLUDE, is_trusted, macros_in, macros_over
 from .replacement.replacements import ATTRIBUTES, judge_update
 from .replacement.side import Entry, Side, stack_of
 
@@ -31,6 +32,7 @@ class _Comparison:
 
     def __init__(self, sides: Sides) -> None:
         self._old, self._new, self._region, self._live = sides.old, sides.new, sides.region, sides.live
+        self._sides, self._doubts = sides, doubts(sides)
         self._changes: dict[str, Change] = {}
         self._facts: dict[Json, str] = {}
         if self._live:  # A stack's resources show how the conditions that are unknown here came out.
@@ -57,7 +59,7 @@ class _Comparison:
             waiting = list(dict.fromkeys(affected))
         unchanged = [name for name in names if name not in self._changes and self._present(self._new, name) != FALSE]
         changes = [self._with_its_stack(self._changes[name]) for name in names if name in self._changes]
-        return ChangeSet(_with_moves(changes), len(unchanged), self._outputs())
+        return ChangeSet(self._sides, self._differ, _with_moves(changes), len(unchanged), self._outputs())
 
     def _present(self, side: Side, name: str) -> Json:
         present = side.resources[name].present if name in side.resources else FALSE
@@ -104,6 +106,8 @@ class _Comparison:
         if not is_sure:
             reason = "it exists if its condition was true, which is not known"
             return replace(change, action=Action.MAY_REMOVE, reason=reason)
+        if self._live and name in self._live.made_by_others:
+            return replace(change, action=Action.MAY_REMOVE, reason=self._live.made_by_others[name])
         return replace(change, reason="its condition becomes false") if new else change
 
     def _update(self, change: Change, old: Entry) -> Change:
@@ -137,18 +141,29 @@ class _Comparison:
             is_same = len(unread) == 2 and first is not None and first in (REMOTE, last)
             if action.destructive or not is_same:
                 return "; ".join(dict.fromkeys(why.reason for why in unread))
-        if not action.destructive and self._transforms_change(stack_of(name)):
-            return "the template's other transforms change"
-        return ""
+        if action.destructive:
+            return ""
+        if self._transforms_change(stack_of(name)):
+            return self._doubts.get(name, "the template's other transforms change")
+        return self._doubts.get(name, "")
 
     def _transforms_change(self, stack: str) -> bool:
         """Another macro also gets a different template if it moves past one of those that are applied here."""
         old, new = self._old.stacks[stack], self._new.stacks[stack]
         before, after = old.transform_order, new.transform_order
         is_reordered = [name for name in before if name in after] != [name for name in after if name in before]
-        if is_reordered and other_transforms(new.template):
+        if is_reordered and macros_over(new.template, self._sides.trusted):
             return True
-        return bool(self._differ(self._old.transforms[stack], self._new.transforms[stack]))
+        return bool(self._differ(self._untrusted(self._old, stack), self._untrusted(self._new, stack)))
+
+    def _untrusted(self, side: Side, stack: str) -> list[Json]:
+        """Each of a stack's transforms is a list that starts with its name, but for SAM's untranslated Globals."""
+        trusted = self._sides.trusted
+        return [
+            each
+            for each in side.transforms[stack]
+            if not (isinstance(each, list) and is_trusted(str(each[0]), trusted))
+        ]
 
     def _in_place(self, old: Entry, new: Entry) -> tuple[Edit, ...]:
         found = self._differ(old.properties, new.properties) + self._differ(old.attributes, new.attributes)
@@ -156,13 +171,13 @@ class _Comparison:
 
     def _edits_of_stack(self, name: str, old: Entry, new: Entry) -> Iterator[Edit]:
         """An update never replaces a nested stack, and its resources have rows of their own."""
-        part = self._new.stacks[name]
+        part, trusted = self._new.stacks[name], self._sides.trusted
         for edit in self._in_place(old, new):
             path, doubt = edit.difference.path, ""
             if path[:1] == ("Parameters",):
                 if any(path[1:2] in ((), (key,)) for key in part.rests_on):
                     doubt = "its loops need the next value, which is not known"
-                elif has_other_macros(part.template):
+                elif macros_over(part.template, trusted) or set(macros_in(part.template, trusted)) - {INCLUDE}:
                     doubt = "its template has other macros, which may read it"
             elif path[:1] == ("Fn::Transform",):
                 doubt = "its effect is not known"

@@ -1,54 +1,70 @@
 """From a template and what it replaces to the plan."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from ...inputs.loader import Inputs
-from ...inputs.parameter_files import Given
-from ...reporting.findings import UsageError, gathering
+from ...inputs.loader import Loaded
+from ...reporting.findings import gathering
 from ...reporting.secrets import MASK
+from .blind_spots import assumptions
 from .changes import Change
 from .comparison import compare
+from .deployed_function import ask_deployed_function
+from .failures.exports import assumed_of_exports
+from .failures.find import find_failures, update_warnings
 from .hints.renames import advise
-from .replacement.both_sides import Sides, with_file, with_stack
+from .items import with_items
+from .replacement.both_sides import Sides
+from .replacement.old_file import with_file
+from .replacement.old_stack import with_stack
 from .report.model import Plan
-from .verdict import unused_patterns, with_standings
-
-
-@dataclass(frozen=True)
-class Request:
-    """One template in one environment, to be compared with the template at `old` or with a deployed `stack`.
-
-    The losses that match a pattern in `allow` do not fail the plan, nor with `certain_only` the doubtful ones.
-    """
-
-    template: str
-    inputs: Inputs
-    old: str | None = None
-    old_parameters: tuple[Given, ...] = ()
-    stack: str | None = None
-    allow: tuple[str, ...] = ()
-    certain_only: bool = False
+from .request import Request
+from .verdict import Leave, is_for, judge, unspent
 
 
 def plan_update(request: Request) -> Plan:
-    old, stack = request.old or "", request.stack
-    if bool(old) == bool(stack):
-        raise UsageError("Give either --from OLD or --stack NAME.")
-    if stack and request.old_parameters:
-        raise UsageError("--from-parameter goes with --from: a stack has its own values.")
-    request.inputs.share_standard_input(request.template, old)
+    """Raises `Failure`. The request and the plan can both be pickled."""
     loaded = request.inputs.load(request.template)
+    env = request.inputs.config_env or "default"
     with gathering(loaded.warnings) as warnings:
-        sides = with_stack(loaded, stack) if stack else with_file(loaded, old, request.old_parameters)
+        sides = _sides(request, loaded)
         warnings += sides.warnings
-        changes, unchanged, outputs = compare(sides)
-        changes = with_standings(changes, request.allow, request.certain_only)
-        for pattern in unused_patterns(changes, request.allow):
-            cause = f"--allow {pattern} matches nothing that is replaced or removed."
-            warnings.append(loaded.document.warning(cause, "Remove it, or give the name as the plan lists it."))
-        advice = advise(sides, changes)
-    shown = [_without_secrets(change, sides) for change in _under_their_sources(changes)]
-    return Plan(shown, unchanged, outputs, advice, warnings)
+        heading = _heading(sides, loaded, request)
+        found = compare(sides)
+        warnings += (loaded.document.warning(cause, fix) for cause, fix in update_warnings(found))
+        failures = find_failures(found)
+        approvals = unspent(loaded.project, sides.earlier_project)
+        leaves: list[Leave] = [*request.allow, *(each for each in approvals if is_for(each, request.template, env))]
+        verdict = judge(with_items(found.changes, sides), leaves, request.certain_only)
+        advice = advise(sides, verdict.changes)
+    return Plan(
+        template=request.template,
+        env=env,
+        heading=heading,
+        changes=[_without_secrets(change, sides) for change in _under_their_sources(verdict.changes)],
+        unchanged=found.unchanged,
+        outputs=found.outputs,
+        failures=failures,
+        advice=advice,
+        assumptions=list(dict.fromkeys([*assumptions(sides), *assumed_of_exports(found)])),
+        warnings=warnings,
+        certain_only=request.certain_only,
+        leaves=[*request.allow, *approvals],
+        used=verdict.used,
+        project_file=loaded.project.file,
+    )
+
+
+def _sides(request: Request, loaded: Loaded) -> Sides:
+    sides = with_file(loaded, request) if request.old else with_stack(loaded, request)
+    return replace(sides, trusted=request.trusted_macros)
+
+
+def _heading(sides: Sides, loaded: Loaded, request: Request) -> str:
+    """Raises `InputError` if the deployed macro would make something else of the new templates."""
+    if request.stack is None:
+        return sides.heading
+    unasked = ask_deployed_function(loaded.aws, sides.new.stacks.values(), request.macro_function)
+    return f"{sides.heading.removesuffix('.')}; {unasked.removesuffix('.')}." if unasked else sides.heading
 
 
 def _under_their_sources(changes: list[Change]) -> list[Change]:

@@ -1,25 +1,70 @@
 """Decides which of a plan's losses stop a pipeline."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 
+from ...inputs.project import Approval, Project
 from .changes import Action, Change, Standing
 
+Leave = str | Approval  # A pattern of --allow, or an entry of count-macro.toml.
 
-def with_standings(changes: list[Change], allow: Sequence[str], certain_only: bool) -> list[Change]:
+
+@dataclass(frozen=True)
+class Verdict:
+    """The changes, with a standing for each loss. `used` are the patterns and approvals that let one pass."""
+
+    changes: list[Change]
+    used: list[Leave]
+
+
+def judge(changes: list[Change], leaves: Sequence[Leave], certain_only: bool) -> Verdict:
     removed = {change.name for change in changes if change.action is Action.REMOVE}
-
-    def standing(change: Change) -> Standing:
-        # What SAM made cannot outlive its source. Each resource of a nested stack needs a pattern that matches it.
+    judged: list[Change] = []
+    used: set[Leave] = set()
+    for change in changes:
+        if not change.action.destructive:
+            judged.append(change)
+            continue
+        # What SAM made cannot outlive its source. Each resource of a nested stack is judged by its own name.
         names = {change.name} | ({change.entry.source} & removed)
-        if any(fnmatchcase(name, pattern) for name in names for pattern in allow):
-            return Standing.ALLOWED
-        return Standing.IGNORED if certain_only and not change.is_certain else Standing.FAILS
+        covering = [leave for leave in leaves if _covers(leave, names, change.all_keys)]
+        used.update(covering)
+        if covering:
+            standing = Standing.ALLOWED
+        else:
+            standing = Standing.IGNORED if certain_only and not change.is_certain else Standing.FAILS
+        judged.append(replace(change, standing=standing))
+    return Verdict(judged, [leave for leave in leaves if leave in used])
 
-    return [replace(change, standing=standing(change)) if change.action.destructive else change for change in changes]
+
+def _covers(leave: Leave, names: set[str], keys: tuple[str, ...]) -> bool:
+    if isinstance(leave, str):
+        return any(fnmatchcase(name, leave) for name in names)
+    return leave.resource in names or leave.item in keys
 
 
-def unused_patterns(changes: list[Change], allow: Sequence[str]) -> list[str]:
-    losses = [change.name for change in changes if change.standing]
-    return [pattern for pattern in allow if not any(fnmatchcase(name, pattern) for name in losses)]
+def unspent(project: Project, earlier: Project | None) -> list[Approval]:
+    """The approvals that came with the change. Of two that are alike, the earlier project has spent the first."""
+    spent = Counter(_subjects(earlier) if earlier else ())
+    fresh = []
+    for approval, subject in zip(project.approved, _subjects(project), strict=True):
+        if spent[subject]:
+            spent[subject] -= 1
+        else:
+            fresh.append(approval)
+    return fresh
+
+
+def is_for(approval: Approval, template: str, env: str) -> bool:
+    is_template = approval.template is None or os.path.realpath(approval.template) == os.path.realpath(template)
+    return is_template and approval.env in (None, env)
+
+
+def _subjects(project: Project) -> Iterator[tuple[str | None, ...]]:
+    """What each entry approves. Its reason is left out, so that rewording a spent one does not revive it."""
+    for each in project.approved:
+        template = each.template and os.path.relpath(each.template, os.path.dirname(project.file or "") or ".")
+        yield template, each.env, each.item, each.resource

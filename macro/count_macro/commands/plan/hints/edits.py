@@ -7,11 +7,13 @@ from typing import NamedTuple
 from ....analysis.nested import Origins
 from ....core.diagnostics import Path
 from ....core.templates import rewrite, section, strings
-from ....core.values import Json, scalar_text, with_text_keys
+from ....core.values import Json, function_name, scalar_text, with_text_keys
 from ....documents.document import Document
 from ....documents.writer import to_yaml
 from ....engine.syntax.loops import DEFAULT_VARIABLE, long_form, loop_keywords, loop_value, without_loop, written_levels
 from ....reporting.escaping import printable
+
+_LONGEST_LIST = 120
 
 
 class LevelPlace(NamedTuple):
@@ -37,13 +39,48 @@ class KeepEdit(NamedTuple):
         return self.replaces == "Count" and rewrite(body, _numbered) != body
 
     @property
+    def merges(self) -> bool:
+        """Whether the loop is written in the long form, so that the new lines only join it."""
+        entry = section(self.document.tree, "Resources")[self.loop]
+        return isinstance(entry.get("ForEach"), dict) and entry["ForEach"] == long_form("ForEach", entry["ForEach"])
+
+    @property
+    def lines(self) -> str:
+        """What a report shows: only what is new if it `merges`, and otherwise the `ForEach` without a long list."""
+        if self.merges:
+            return self._written_out(
+                _news(section(self.document.tree, "Resources")[self.loop]["ForEach"], self.for_each)
+            )
+        if len(json.dumps(self.for_each.get("In"))) > _LONGEST_LIST:
+            return self._written_out({"ForEach": self.for_each | {"In": "(the items, as they stand)"}})
+        return self.text
+
+    @property
     def text(self) -> str:
-        """What to paste. A report may have to escape unusual text, and only in quotes does it then read the same."""
+        """The whole `ForEach`."""
+        return self._written_out({"ForEach": self.for_each})
+
+    def _written_out(self, entries: dict[str, Json]) -> str:
+        """A report may have to escape unusual text, and only in quotes does it then read the same."""
         if self.document.is_json:
-            return printable(json.dumps({"ForEach": self.for_each})[1:-1])
-        if all(text.isascii() and printable(text) == text for text in strings(self.for_each)):
-            return to_yaml({"ForEach": self.for_each})
-        return printable(f"ForEach: {json.dumps(self.for_each, ensure_ascii=False)}") + "\n"
+            return printable(json.dumps(entries)[1:-1])
+        if all(text.isascii() and printable(text) == text for text in strings(entries)):
+            return to_yaml(entries)
+        return "".join(
+            printable(f"{key}: {json.dumps(value, ensure_ascii=False)}") + "\n" for key, value in entries.items()
+        )
+
+
+def _news(before: dict[str, Json], after: dict[str, Json]) -> dict[str, Json]:
+    """The entries that are added or changed, at any depth. A `Key` is one value."""
+    news = {}
+    for key, value in after.items():
+        old = before.get(key)
+        if key != "Key" and isinstance(old, dict) and isinstance(value, dict) and not function_name(old):
+            value, old = _news(with_text_keys(old), with_text_keys(value)), {}
+        if value != old:
+            news[key] = value
+    return news
 
 
 def applied(edits: Iterable[KeepEdit]) -> dict[str, Json]:

@@ -1,36 +1,43 @@
 """The old side of `plan --stack`: a deployed stack and those nested in it, and what they tell of the new side."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
 from ....analysis.aws_transforms import Unresolved, has_other_macros, transformed
-from ....analysis.nested import REMOTE, Call, Deployed, Part, Templates, Unread, as_compared, cannot_be_read
-from ....analysis.serverless import Refused, Translation, is_published_application, stem
+from ....analysis.nested import Call, Deployed, Part, Templates, Unread, as_compared, cannot_be_read
+from ....analysis.serverless import Refused, Translation
 from ....analysis.symbols import Symbol, split
 from ....aws.client import Aws, AwsError
-from ....aws.stacks import Stack, read_stack
+from ....aws.stacks import Stack, find_stack
 from ....core.diagnostics import ExpansionError
 from ....core.parameters import is_list, is_ssm, members
-from ....core.templates import holds_key, section
+from ....core.templates import section
 from ....core.values import Json
 from ....documents.document import Document
 from ....engine.expansion import apply_macros
+from ....engine.syntax.loops import loop_keywords
+from ....inputs.includes import Includes
 from ....inputs.parameters import default_text
 from ....reporting.findings import InputError
 from ....reporting.secrets import secret_parameters
-from .side import Live, Side, stack_of
+from .live import Live
+from .other_macros import macros_in, macros_over
+from .processed import as_translation
+from .side import Side, stack_of
 
 
 class Deployment(Templates):
     """A deployed stack and its nested stacks, each read once. `live` grows with the parts that are given out."""
 
-    def __init__(self, aws: Aws, root: Stack, macro_name: str | None) -> None:
+    def __init__(self, aws: Aws, root: Stack | None, macro_name: str | None, trusted: Collection[str]) -> None:
         super().__init__(macro_name)
-        self._aws = aws
-        self._stacks: dict[str, Stack | Unread] = {"": root}
+        self._aws, self._trusted = aws, trusted
+        self._stacks: dict[str, Stack | Unread] = {
+            "": root if root and not root.is_empty else Unread("it is not deployed")
+        }
         self._stored: dict[str, str | None] = {}
-        self.live = Live(set(), {})
+        self.live = Live(aws)
 
     def deployed(self, name: str) -> Deployed:
         try:
@@ -43,7 +50,9 @@ class Deployment(Templates):
         try:
             return self._aws.template_at(url)
         except AwsError as error:
-            raise Unread(f"its template cannot be read: {error.message.removesuffix('.')}", REMOTE) from None
+            if not error.is_refusal:
+                raise
+            raise Unread(f"its template cannot be read: {error.message.removesuffix('.')}") from None
 
     def old_root(self, secrets: Collection[str], new: Side) -> Part:
         return self._part("", {}, secrets, new)
@@ -68,10 +77,7 @@ class Deployment(Templates):
             self.live.values.update((item, value) for item, value in pairs if isinstance(item, Symbol))
 
     def _part(self, name: str, passed: Mapping[str, Json], secrets: Collection[str], new: Side) -> Part:
-        """`passed` are the parameters that compare as the parent gives them, and not as the stack shows them.
-
-        The processed template is what is deployed, so it is used unless another macro is still to come on the new side.
-        """
+        """`passed` are the parameters that compare as the parent gives them, and not as the stack shows them."""
         stack, peer = self._stack(name), new.stacks.get(name)
         texts = {**stack.values, "AWS::Region": self._aws.region, "AWS::AccountId": stack.account_id}
         values = texts | _own_names(stack)
@@ -83,40 +89,98 @@ class Deployment(Templates):
 
         source: Json = {}
         written, origins = Translation({}), {}
-        if stack.original:
-            with suppress(ExpansionError, Unresolved, Refused):  # Without it the plan can only be more alarming.
-                expansion = apply_macros(stack.original.tree, texts, macro_name=self._macro_name)
+        original = stack.original
+        if original:
+            # Without the original's loops, the plan can only be more alarming.
+            with suppress(InputError, ExpansionError, Unresolved, Refused):
+                original = Includes(aws=self._aws).resolve(original, texts)
+                expansion = apply_macros(original.tree, texts, macro_name=self._macro_name)
                 source, origins = expansion.template, expansion.origins
                 written = transformed(source, lookup, secrets)
+        template = {key: value for key, value in stack.processed.tree.items() if key != "Transform"}
+        target = peer.translation if peer and peer.translation else Translation({})
+        translation = as_translation(template, source, written, target)
+        part = Part(
+            name, stack.processed, template, origins, lookup, secrets, deployed=stack.resources, original=original
+        )
+        translation = self._with_live_resources(part, stack, translation)
         if written.template and peer and has_other_macros(source) and has_other_macros(peer.template):
-            template, translation = source, written
-        else:
-            template = {key: value for key, value in stack.processed.tree.items() if key != "Transform"}
-            target = peer.translation if peer and peer.translation else Translation({})
-            translation = _as_translation(template, source, written, target)
-        part = Part(name, stack.processed, template, origins, lookup, secrets)
-        self.live.resources.update(part.full_name(translation.stems.get(each, each)) for each in stack.resources)
-        return replace(part, translation=translation, deployed=stack.resources, original=stack.original)
+            part = replace(part, template=source)
+            translation = self._before_other_macros(part, stack, written, translation)
+        return replace(part, translation=translation)
+
+    def _with_live_resources(self, part: Part, stack: Stack, processed: Translation) -> Translation:
+        """After an update that has failed, a stack has resources that its template lacks, or shows otherwise."""
+        self.live.stacks[part.name] = stack
+        resources = dict(section(processed.template, "Resources"))
+        for logical_id, resource in stack.resources.items():
+            name = part.full_name(processed.stems.get(logical_id, logical_id))
+            self.live.resources.add(name)
+            if logical_id not in resources and logical_id not in processed.stems:
+                resources[logical_id] = {"Type": resource.type}
+                self.live.doubts[name] = "the stack's template lacks it, so its properties are not known"
+            elif resource.status == "UPDATE_FAILED":
+                self.live.doubts[name] = "its last update failed, so its properties are not known"
+        return processed._replace(template=processed.template | {"Resources": resources})
+
+    def _before_other_macros(
+        self, part: Part, stack: Stack, written: Translation, processed: Translation
+    ) -> Translation:
+        """The new side has yet to pass its other macros, and so is compared with the original template's expansion.
+
+        That need not be what is deployed, as after "Use existing template". So it is held to the stack's resources.
+        """
+        deployed = {processed.stems.get(name, name): name for name in section(processed.template, "Resources")}
+        resources = {}
+        for name, body in section(written.template, "Resources").items():
+            is_copy = ("Resources", written.sources.get(name, name)) in part.origins
+            if deployed.pop(written.stems.get(name, name), None) or not is_copy:
+                resources[name] = body
+        macros = [*macros_over(part.template, self._trusted), *macros_in(part.template, self._trusted)]
+        for name in (name for name in deployed.values() if name in stack.resources):
+            body = processed.template["Resources"][name]
+            if name not in stack.processed.section("Resources") or _may_be_a_copy(name, body, stack):
+                resources[name] = body
+            elif macros:
+                resources[name] = body
+                self.live.made_by_others[part.full_name(name)] = (
+                    f"only {macros[0]} could make it again, which is not known; "
+                    f"if it does, give --trust-macro {macros[0]}"
+                )
+        conditions = section(processed.template, "Conditions") | section(written.template, "Conditions")
+        return written._replace(template=written.template | {"Resources": resources, "Conditions": conditions})
 
     def _stack(self, name: str) -> Stack:
         if name not in self._stacks:
-            stack_id = self._stack(stack_of(name)).resources.get(name.rpartition("/")[2])
-            try:
-                self._stacks[name] = read_stack(self._aws, stack_id, name) if stack_id else Unread("it is not deployed")
-            except AwsError as error:
-                self._stacks[name] = Unread(f"the deployed stack cannot be read: {error.message.removesuffix('.')}")
-            except InputError as error:
-                self._stacks[name] = Unread(cannot_be_read(error))
+            self._stacks[name] = self._read_child(name)
         found = self._stacks[name]
         if isinstance(found, Unread):
             raise found
         return found
 
+    def _read_child(self, name: str) -> Stack | Unread:
+        """Only a stack that is missing or forbidden cannot be read. Any other failure stops the plan."""
+        resource = self._stack(stack_of(name)).resources.get(name.rpartition("/")[2])
+        if not resource or not resource.physical_id:
+            return Unread("it is not deployed")
+        try:
+            stack = find_stack(self._aws, resource.physical_id, name)
+        except AwsError as error:
+            if not error.is_refusal:
+                raise
+            return Unread(f"the deployed stack cannot be read: {error.message.removesuffix('.')}")
+        except InputError as error:
+            return Unread(cannot_be_read(error))
+        return stack if stack and not stack.is_empty else Unread("the deployed stack cannot be read: it does not exist")
+
     def _ssm_value(self, key: str) -> str | None:
         if key not in self._stored:
             self._stored[key] = None
-            with suppress(AwsError):
+            try:
                 self._stored[key] = self._aws.ssm_value(key)
+            except AwsError as error:
+                if not error.is_refusal:
+                    raise
         return self._stored[key]
 
 
@@ -124,38 +188,8 @@ def _own_names(stack: Stack) -> dict[str, str | None]:
     return {"AWS::StackName": stack.name, "AWS::StackId": stack.id}
 
 
-def _as_translation(processed: Json, source: Json, written: Translation, target: Translation) -> Translation:
-    """A processed template, with what AWS's transforms spell in a way of their own put as it would be spelt here.
-
-    `written` is the translation of the stack's `source`, and `target` that of the new template.
-    """
-    resources, originals = dict(section(processed, "Resources")), section(written.template, "Resources")
-    stems = dict(_hashed(resources, written, target))
-    sources = {name: owner for name, owner in {**target.sources, **written.sources}.items() if name in resources}
-    twins = {found: (twin, each) for each in (target, written) for twin, found in each.stems.items()}
-    for name, found in list(stems.items()):
-        twin, translation = twins[found]
-        sources[name] = sources[twin] = translation.sources[twin]
-        if twin in originals and resources[name]["Type"] == "AWS::ApiGateway::Deployment":
-            del resources[name]  # Its hash depends on the order of keys inside AWS.
-            resources[twin], stems[twin] = originals[twin], found
-    published = [name for name, body in section(source, "Resources").items() if is_published_application(body)]
-    resources |= {name: originals[name] for name in published if name in resources and name in originals}
-    outputs = dict(section(processed, "Outputs"))
-    for entries, own in ((resources, originals), (outputs, section(written.template, "Outputs"))):
-        entries |= {name: body for name, body in own.items() if name in entries and holds_key(body, "Fn::ToJsonString")}
-    conditions = section(written.template, "Conditions") | section(processed, "Conditions")
-    return Translation(
-        processed | {"Resources": resources, "Outputs": outputs, "Conditions": conditions}, sources, stems
-    )
-
-
-def _hashed(resources: dict[str, Json], *translations: Translation) -> Iterator[tuple[str, str]]:
-    """The deployed resources that SAM has named by a hash, each with its stem."""
-    expected = {found for each in translations for found in each.stems.values()}
-    plain = {name for each in translations for name in section(each.template, "Resources") if name not in each.stems}
-    candidates = [(name, stem(name, body)) for name, body in resources.items() if name not in plain]
-    matched = [found for _, found in candidates if found in expected]
-    for name, found in candidates:
-        if found and matched.count(found) == 1 and (found == name or found not in resources):
-            yield name, found
+def _may_be_a_copy(name: str, body: Json, stack: Stack) -> bool:
+    """Whether a deployed resource has the type of a loop in the original template, or starts with its name."""
+    written = stack.original.section("Resources") if stack.original else {}
+    loops = {loop: entry for loop, entry in written.items() if any(loop_keywords("Resources", entry))}
+    return any(name.startswith(loop) or entry.get("Type") == body.get("Type") for loop, entry in loops.items())

@@ -6,21 +6,20 @@ whichever stack that is.
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
 from ....analysis.aws_transforms import Unresolved, at, other_transforms, transformed
 from ....analysis.nested import Call, Part, Unread, call_of
 from ....analysis.resolver import FALSE, TRUE, Resolver
 from ....analysis.serverless import Translation
-from ....analysis.symbols import Symbol, reference, unknown
+from ....analysis.symbols import reference, unknown
 from ....core.diagnostics import Fault, shorten
 from ....core.templates import is_sam, section
 from ....core.values import Json, is_record
 from ....engine.expansion import Origin
 from ....reporting.secrets import secret_parameters
+from .other_macros import READ_BY_RESOURCES
 
 Follow = Callable[[Call], Part]
-_READ_BY_RESOURCES = ("Parameters", "Mappings", "Conditions", "Globals")
 
 
 @dataclass(frozen=True)
@@ -47,23 +46,17 @@ class Side:
 
     Resources and stacks go by full name, as in `Shard1/Table`, and the root stack by the empty one. `switched_off`
     holds the resources whose condition is false. `transforms` holds, for each of the `stacks`, those that cannot be
-    applied here. `outputs` are the root's.
+    applied here. `outputs` are the root's, and `all_outputs` those of every stack, by full name.
     """
 
     resources: dict[str, Entry] = field(default_factory=dict)
     outputs: dict[str, Entry] = field(default_factory=dict)
+    all_outputs: dict[str, Entry] = field(default_factory=dict)
     switched_off: dict[str, Entry] = field(default_factory=dict)
     stacks: dict[str, Part] = field(default_factory=dict)
     unread: dict[str, Unread] = field(default_factory=dict)
     transforms: dict[str, list[Json]] = field(default_factory=dict)
     assumed: set[str] = field(default_factory=set)
-
-
-class Live(NamedTuple):
-    """What deployed stacks show beyond their templates: the resources that exist, and what some symbols came to."""
-
-    resources: set[str]
-    values: dict[Symbol, Json]
 
 
 def stack_of(name: str) -> str:
@@ -106,12 +99,14 @@ class _Stack:
                     fields = body if is_record(body) else {"Value": body}
                     outputs[name] = self._entry(fields, self._holds(fields.get("Condition")), None)
             with at("Transform"):
-                sections = (*_READ_BY_RESOURCES, "Outputs") if part.name else _READ_BY_RESOURCES
+                sections = (*READ_BY_RESOURCES, "Outputs") if part.name else READ_BY_RESOURCES
                 listed = other_transforms(part.template, sections)
                 untranslated = self._template.get("Globals") if any(map(is_sam, self._bodies.values())) else None
                 side.transforms[part.name] = self._resolver.value([*listed, untranslated])
         side.assumed |= set(map(part.full_name, self._resolver.assumed))
-        return {name: entry for name, entry in outputs.items() if entry.present != FALSE}
+        outputs = {name: entry for name, entry in outputs.items() if entry.present != FALSE}
+        side.all_outputs |= {part.full_name(name): entry for name, entry in outputs.items()}
+        return outputs
 
     def _add(self, name: str, body: Json) -> None:
         if name == "Fn::Transform":

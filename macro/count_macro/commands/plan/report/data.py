@@ -1,19 +1,48 @@
-"""A plan as `--format json` gives it."""
+"""A report as `--format json` gives it."""
 
 from ....core.values import Json
+from ....inputs.project import Approval
 from ..changes import Action, Change, Edit
 from ..hints.renames import Hint, Rename
-from .model import Plan, shown_path, shown_values
+from .approvals import entries_to_add
+from .model import Plan, Report, shown_path, shown_values
 
 
-def as_data(plan: Plan) -> dict[str, Json]:
+def as_data(report: Report) -> dict[str, Json]:
+    approvals = {
+        "approved": [_approval(each) for each in report.approvals],
+        "approves_nothing": [_approval(each) for each in report.unused if isinstance(each, Approval)],
+        "to_approve": entries_to_add(report),
+    }
+    if not report.is_project:
+        return _plan(report.plans[0]) | approvals
+    return {
+        "destructive": report.fails,
+        "total": report.totals,
+        "stacks": [{"template": plan.template, "env": plan.env} | _plan(plan) for plan in report.plans],
+        "unplanned": [
+            {"template": each.template, "env": each.env, "errors": [error.cause for error in each.errors]}
+            for each in report.unplanned
+        ],
+        "abandoned": report.abandoned,
+    } | approvals
+
+
+def _approval(approval: Approval) -> dict[str, Json]:
+    return {key: getattr(approval, key) for key in ("item", "resource", "env", "reason", "file", "line")}
+
+
+def _plan(plan: Plan) -> dict[str, Json]:
     return {
         "destructive": plan.fails,
+        "heading": plan.heading or None,
         "total": plan.totals,
         "resources": [_change(change) for change in plan.changes],
         "outputs": [{"name": name, "action": action} for name, action in plan.outputs.items()],
         "hints": [_hint(hint) for hint in plan.advice.hints],
         "beyond_keep": _obstacles(plan.advice.beyond_keep),
+        "failures": [each._asdict() | {"standing": plan.standing(each)} for each in plan.failures],
+        "assumptions": plan.assumptions,
     }
 
 

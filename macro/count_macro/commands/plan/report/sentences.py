@@ -2,13 +2,13 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from ....core.diagnostics import shorten
 from ..changes import Action, Change, Edit, Standing, gravity
 from ..hints.renames import Hint, Rename
-from .model import Plan, shown_path, shown_values
+from .model import Plan, Report, said_once, shown_path, shown_values
 
 _MOST_LISTED = 10
 _FATES = {
@@ -19,13 +19,20 @@ _FATES = {
 _STANDINGS = {Standing.FAILS: "not allowed", Standing.ALLOWED: "allowed", Standing.IGNORED: "ignored as not certain"}
 
 
-def summary(plan: Plan) -> Iterator[str]:
-    """The totals and, if --allow or --fail-on lets a loss pass, how many they let pass."""
-    totals = [f"{count} {word}" for word, count in plan.totals.items() if count or not word.startswith("may")]
-    yield f"Plan: {', '.join(totals)}."
-    counts = Counter(change.standing for change in plan.changes)
-    if counts[Standing.ALLOWED] or counts[Standing.IGNORED]:
-        yield f"Losses: {', '.join(f'{counts[each]} {words}' for each, words in _STANDINGS.items() if counts[each])}."
+def totals(counts: Counter[str], with_zeros: bool = True) -> str:
+    always = (Action.ADD, Action.CHANGE, Action.REPLACE, Action.REMOVE, "unchanged") if with_zeros else ()
+    return ", ".join(f"{count} {word}" for word, count in counts.items() if count or word in always)
+
+
+def standings(report: Report) -> str:
+    """Empty unless some loss is let pass."""
+    counts = Counter(change.standing for plan in report.plans for change in plan.changes)
+    listed = ", ".join(f"{counts[each]} {words}" for each, words in _STANDINGS.items() if counts[each])
+    return f"Losses: {listed}." if counts[Standing.ALLOWED] or counts[Standing.IGNORED] else ""
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
 def action(change: Change) -> str:
@@ -40,13 +47,13 @@ class Sentences:
     quote: Callable[[str], str]
     say: Callable[[str], str]
 
+    def type_of(self, change: Change) -> str:
+        name = self.quote(shorten(change.entry.type, 255))
+        return f"{name}, holds data" if change.holds_data else name
+
     def kind(self, change: Change) -> str:
-        notes = [self.quote(shorten(change.entry.type, 255))]
-        if change.holds_data:
-            notes.append("holds data")
-        if change.entry.source:
-            notes.append(f"from {self.quote(change.entry.source)}")
-        return ", ".join(notes)
+        source = change.entry.source
+        return f"{self.type_of(change)}, from {self.quote(source)}" if source else self.type_of(change)
 
     def details(self, change: Change, most_properties: int) -> Iterator[str]:
         if change.reason:
@@ -86,6 +93,48 @@ class Sentences:
     def outputs(self, plan: Plan) -> list[str]:
         return [f"{self.quote(name)} {done}" for name, done in plan.outputs.items()]
 
+    def stacks(self, plans: Iterable[Plan]) -> str:
+        """As in `web.yaml (dev, prod)`."""
+        by_template = defaultdict(list)
+        for plan in plans:
+            by_template[plan.template].append(self.quote(plan.env))
+        return _listed([f"{self.quote(name)} ({', '.join(envs)})" for name, envs in by_template.items()], ", ")
+
+    def abandoned(self, template: str) -> str:
+        return (
+            f"{self.quote(template)} has gone. Nothing deletes its stack: delete that yourself, if it is meant to go."
+        )
+
+    def failures(self, report: Report) -> list[tuple[str, str]]:
+        """Each reason for which an update fails, with its way round. The certain ones come first."""
+        said = said_once(report, lambda plan: [(each, plan.standing(each)) for each in plan.failures])
+        sentences = []
+        for (failure, standing), plans in sorted(said.items(), key=lambda pair: not pair[0][0].certain):
+            verdict = "The update fails" if failure.certain else "The update may fail"
+            if standing is Standing.IGNORED:
+                verdict += " (ignored)"
+            if failure.resource:
+                verdict += f" at {self.quote(failure.resource)}"
+            if report.is_project:
+                verdict += f" in {self.stacks(plans)}"
+            sentences.append((f"{verdict}. {self.say(shorten(failure.reason, 1000))}", self.say(failure.fix)))
+        return sentences
+
+    def assumptions(self, report: Report) -> list[str]:
+        sentences = []
+        for sentence, plans in said_once(report, lambda plan: plan.assumptions).items():
+            place = f"In {self.stacks(plans)}: " if len(plans) < len(report.plans) else ""
+            sentences.append(place + self.say(sentence))
+        return sentences
+
+    def approvals(self, report: Report) -> list[str]:
+        sentences = []
+        for each in report.approvals:
+            place = f" in {self.quote(each.env)}" if each.env else ""
+            subject = self.quote(each.item or each.resource or "")
+            sentences.append(f"the loss of {subject}{place}: {self.say(shorten(each.reason, 600))}")
+        return sentences
+
     def before_edit(self, hint: Hint) -> Iterator[str]:
         """What a hint says above the text to paste."""
         yield _listed([f"{self.quote(each.old)} looks like {self.quote(each.new)}" for each in hint.renames]) + "."
@@ -97,7 +146,12 @@ class Sentences:
             place = self.quote(hint.edit.loop)
             if "/" in hint.renames[0].old:
                 place += f" of {self.quote(hint.edit.document.name)}"
-            yield f"To keep {'it' if len(hint.renames) == 1 else 'them'}, replace {hint.edit.replaces} in {place} with:"
+            how = (
+                f"merge this into ForEach in {place}"
+                if hint.edit.merges
+                else f"replace {hint.edit.replaces} in {place} with"
+            )
+            yield f"To keep {'it' if len(hint.renames) == 1 else 'them'}, {how}:"
 
     def after_edit(self, hint: Hint) -> Iterator[str]:
         if hint.advice:
@@ -123,6 +177,9 @@ class Sentences:
                 by_reason[each.why].append(f"{self.quote(each.old)} as {self.quote(each.new)}")
         for why, pairs in by_reason.items():
             yield f"Keep cannot save {_listed(pairs, ', ')}: {self.say(shorten(why, 600))}."
+
+
+PLAIN = Sentences(quote=str, say=str)  # For a format that escapes each whole line.
 
 
 def _only_fails(change: Change) -> bool:

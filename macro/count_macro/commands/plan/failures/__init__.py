@@ -1,0 +1,1 @@
+"""Why CloudFormation would refuse an update, or roll it back."""

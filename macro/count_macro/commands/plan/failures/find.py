@@ -1,0 +1,15 @@
+"""Gathers all the reasons for which an update would fail."""
+
+from ..changes import ChangeSet
+from .exports import imported_exports
+from .failure import UpdateFailure
+from .stacks import unexpanded_loops, unfit_stacks
+
+
+def find_failures(changes: ChangeSet) -> list[UpdateFailure]:
+    return [*unfit_stacks(changes.sides), *unexpanded_loops(changes.sides), *imported_exports(changes)]
+
+
+def update_warnings(changes: ChangeSet) -> list[tuple[str, str]]:
+    """The cause and the fix of each thing that would succeed, but not do what was meant."""
+    return []

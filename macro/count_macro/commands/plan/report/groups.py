@@ -1,0 +1,87 @@
+"""Shortens a report: rows are grouped by item and by change, and what a template's stages share is said once."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from typing import NamedTuple
+
+from ..changes import Change
+from .model import Plan, Report
+from .sentences import PLAIN, Sentences, action
+
+_MOST_NAMED = 10  # Of the resources that are not lost.
+
+
+class Group(NamedTuple):
+    """Changes with one action, which all the `plans` have: a single one, an item's, or one change to many copies."""
+
+    changes: list[Change]
+    plans: list[Plan]
+
+    @property
+    def first(self) -> Change:
+        return self.changes[0]
+
+    def title(self, words: Sentences) -> str:
+        if len(self.changes) == 1:
+            return words.quote(self.first.name)
+        if self.first.item:
+            return words.quote(self.first.item)
+        return f"{words.quote(_written_name(self.first))}, {len(self.changes)} copies"
+
+    def kind(self, words: Sentences) -> str:
+        if len(self.changes) == 1:
+            return words.kind(self.first)
+        return f"{len(self.changes)} resources" if self.first.item else words.type_of(self.first)
+
+    def details(self, words: Sentences, most_properties: int) -> Iterator[str]:
+        """Every loss is named."""
+        by_details = defaultdict(list)
+        for change in self.changes:
+            by_details[tuple(words.details(change, most_properties))].append(change)
+        first_details = next(iter(by_details))
+        if len(self.changes) == 1:
+            yield from first_details
+        elif self.first.item:
+            for details, changes in sorted(by_details.items(), key=lambda pair: not pair[0]):
+                yield ": ".join(filter(None, (_names(changes, words), "; ".join(details))))
+        else:
+            yield from first_details
+            if len(by_details) > 1:
+                yield f"that is for {words.quote(self.first.name)}, and {words.quote('--verbose')} shows the others"
+            yield _names(self.changes, words)
+
+
+def grouped(report: Report, verbose: bool) -> list[Group]:
+    """With `verbose`, each change of each plan is a group of its own."""
+    if verbose:
+        return [Group([change], [plan]) for plan in report.plans for change in plan.changes]
+    groups: dict[Hashable, Group] = {}
+    for plan in report.plans:
+        alike = defaultdict(list)
+        for change in plan.changes:
+            alike[_likeness(change)].append(change)
+        for changes in sorted(alike.values(), key=lambda changes: not changes[0].item):
+            wording = tuple((each.name, each.entry.type, action(each), *PLAIN.details(each, 1000)) for each in changes)
+            groups.setdefault((plan.template, wording), Group(changes, [])).plans.append(plan)
+    return list(groups.values())
+
+
+def _likeness(change: Change) -> Hashable:
+    if change.item:
+        return change.item, change.action, change.standing
+    edits = tuple((edit.difference.path, edit.action, edit.reason) for edit in change.edits)
+    return _written_name(change), change.entry.type, change.action, change.standing, change.reason, change.fate, edits
+
+
+def _written_name(change: Change) -> str:
+    """The loop's name, or the resource's own. What SAM made for a copy has the loop's name in place of the copy's."""
+    source = change.entry.source.rpartition("/")[2]
+    if change.loop and source:
+        return change.loop + change.logical_id.removeprefix(source)
+    return change.loop or change.logical_id
+
+
+def _names(changes: list[Change], words: Sentences) -> str:
+    shown = changes if changes[0].standing else changes[:_MOST_NAMED]
+    names = ", ".join(words.quote(change.name) for change in shown)
+    return names if len(shown) == len(changes) else f"{names} and {len(changes) - len(shown)} more"
