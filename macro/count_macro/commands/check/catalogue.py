@@ -60,6 +60,7 @@ RULES = {
         Rule("sam-sees-source", "E9736", "The SAM CLI runs before the macro, and fails or builds the wrong code"),
         Rule("module", "W9738", "A template that lists the macro has a module"),
         Rule("skipped-template", "W9739", "A nested template is not checked"),
+        Rule("unused-entry", "W9740", "Nothing uses an entry of the template's Let or Loops"),
     )
 }
 SAM_VALIDATE = Rule("sam-sees-source", "W9737", "The SAM CLI runs before the macro, and `sam validate` fails")

@@ -4,6 +4,7 @@
 nothing here imports it until it is needed.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -17,7 +18,7 @@ from ...analysis.aws_transforms import source_path
 from ...core.diagnostics import Path
 from ...core.parameters import is_secret, is_ssm
 from ...core.templates import section
-from ...core.values import Json, function_name
+from ...core.values import Json, function_name, ref_name
 from ...documents.document import Document
 from ...inputs.parameters import default_fault
 from ...reporting.findings import Finding, InputError, Severity
@@ -31,6 +32,7 @@ Match = Any  # cfn-lint's finding.
 LEVELS = ("informational", "warning", "error", "none")
 # cfn-lint takes seconds on this many resources, which is not worth the wait while their copies clash.
 _MANY_RESOURCES, _CLASHES = 200, ("shared-name", "shared-value")
+_UNKNOWN_PROPERTY = "E3002"
 # Where one of our rules has reported a resource or an output, these would say the same of it.
 _REPEATS = {"E3019": "shared-name", "E6103": "shared-name", "E3033": "over-limit"}
 
@@ -150,7 +152,6 @@ def _traced(
     subject: Subject, tree: Json, validate: Callable[[Json], Iterable[Match]], side_effects: SideEffects
 ) -> Iterator[tuple[Finding, Match]]:
     """For each rule and place in the source, the matches of the first copy that has any."""
-    document, expansion, origins = subject.document, subject.expansion, subject.origins
     lines: list[Path] = []
     groups: dict[tuple[Path, str], dict[Path, list[Match]]] = defaultdict(lambda: defaultdict(list))
     matches = validate(_with_marks(tree, lines))
@@ -158,14 +159,35 @@ def _traced(
         steps = getattr(match, "path", None) or lines[min(match.linenumber, len(lines)) - 1]
         path = tuple(str(step) if isinstance(step, str) else step for step in steps)
         if not side_effects.explain(match.rule.id, path, match.message):
-            groups[source_path(expansion, path), match.rule.id][path].append(match)
+            groups[source_path(subject.expansion, path), match.rule.id][path].append(match)
     for (place, rule), copies in groups.items():
-        path, first = next(iter(copies.items()))
-        if path[:2] in origins:
-            copy = f"{path[1]} and {len(copies) - 1} more" if len(copies) > 1 else str(path[1])
-        else:
-            copy = f"{len(copies)} copies" if len(copies) > 1 else ""
-        yield from ((document.finding(place, match.message, "", rule=rule, copy=copy), match) for match in first)
+        for row, paths in _by_row(subject, place, rule, list(copies)).items():
+            for match in copies[paths[0]]:
+                finding = subject.document.finding(place, match.message, "", rule=rule, copy=_label(subject, paths))
+                yield subject.at_row(finding, row), match
+
+
+def _by_row(subject: Subject, place: Path, rule: str, paths: list[Path]) -> dict[Path | None, list[Path]]:
+    """The places in the result by the record that gave their value. Under None, the template is at fault.
+
+    It is for an unknown property, and for a computed value that is wrong in every copy.
+    """
+    is_in_every_copy = 1 < len(paths) == len(subject.copies(place[:2]))
+    is_plain = re.fullmatch(r"[\w.-]+", ref_name(subject.written(place)) or "")
+    if rule == _UNKNOWN_PROPERTY or (is_in_every_copy and not is_plain):
+        return {None: paths}
+    rows = defaultdict(list)
+    for path in paths:
+        rows[subject.row(path)].append(path)
+    return rows
+
+
+def _label(subject: Subject, paths: list[Path]) -> str:
+    """Names the copies that have a finding at these places of the result."""
+    first, *others = paths
+    if first[:2] in subject.origins:
+        return f"{first[1]} and {len(others)} more" if others else str(first[1])
+    return f"{len(paths)} copies" if others else ""
 
 
 def _with_marks(tree: Json, lines: list[Path]) -> Json:

@@ -147,7 +147,7 @@ def unfilled_placeholders(subject: Subject) -> Iterator[Finding]:
         return
     for part in EXPANDED_SECTIONS:
         for path, text in written_texts(document.tree.get(part), (part,)):
-            if DEFAULT_VARIABLE not in text or (subject.in_scope(path) and not subject.has_only_samples):
+            if DEFAULT_VARIABLE not in text or (subject.loops.in_scope(path) and not subject.has_only_samples):
                 continue
             texts = (placeholder.text for placeholder in placeholders(tokenize(text)))
             unfilled = next((text for text in texts if heads(text)[:1] == [DEFAULT_VARIABLE]), None)

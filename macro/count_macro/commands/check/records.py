@@ -1,6 +1,6 @@
-"""Finds data that a loop does not read as it was meant: a mistyped field, and a value whose spelling YAML changed.
+"""Finds data that is not read as it was meant: a mistyped field, an unused entry, a value that YAML changed.
 
-The source only raises the suspicion. The macro settles it, by expanding the template again with the data changed.
+Where the source only raises a suspicion, the macro settles it by expanding the template again with the data changed.
 """
 
 import json
@@ -12,37 +12,15 @@ from itertools import islice
 from typing import NamedTuple
 
 from ...core.diagnostics import Path, shorten
-from ...core.templates import descend, rewrite, section, strings, walk
+from ...core.templates import descend, rewrite, section, walk
 from ...core.values import Json, is_record, scalar_text
 from ...engine.expansion import Expansion
-from ...engine.syntax.loops import DEFAULT_VARIABLE, EXPANDED_SECTIONS
+from ...engine.syntax.loops import EXPANDED_SECTIONS
 from ...reporting.findings import Finding
 from .catalogue import RULES
+from .mentions import Mentions
 from .subject import MOST_TRIALS, Subject, meant
-
-_FIELDS = re.compile(r"\b(\w+)((?:\.[\w-]+)+)")
-_QUOTED_FIELD = re.compile(r"\|\s*(?:has|get)\s+'([^']*)'")
-
-
-class Data(NamedTuple):
-    """A part of the source that may hold a loop's items, or the JSON in a parameter's value."""
-
-    place: Path
-    tree: Json
-
-    @property
-    def is_parameter(self) -> bool:
-        return self.place[0] == "Parameters"
-
-
-def written_data(subject: Subject) -> Iterator[Data]:
-    """The options of each loop, and each mapping that they name."""
-    options = [Data(*keyword) for keyword in subject.loops.values()]
-    yield from options
-    named = {text for data in options for text in strings(data.tree)}
-    for name, mapping in subject.document.section("Mappings").items():
-        if name in named:
-            yield Data(("Mappings", name), mapping)
+from .written_loops import LETS, LOOPS, Data
 
 
 def _json_parameters(subject: Subject) -> Iterator[Data]:
@@ -58,7 +36,7 @@ def _expand_with(subject: Subject, data: Data, changes: dict[Path, Json]) -> Exp
     def change(path: Path, node: Json) -> Json:
         return changes.get(path, node)
 
-    if data.is_parameter:
+    if data.place[0] == "Parameters":
         text = json.dumps(rewrite(data.tree, change, data.place))
         return subject.trial(subject.document.tree, subject.known | {str(data.place[1]): text})
     return subject.trial(rewrite(subject.document.tree, change), subject.known)
@@ -66,12 +44,12 @@ def _expand_with(subject: Subject, data: Data, changes: dict[Path, Json]) -> Exp
 
 def unread_fields(subject: Subject) -> Iterator[Finding]:
     """A record that lacks a field which is expected, and has one like it that nothing reads."""
-    for data in (*written_data(subject), *_json_parameters(subject)):
+    for data in (*subject.loops.data, *_json_parameters(subject)):
         for (container, field, near), places in islice(_suspect_fields(subject, data).items(), MOST_TRIALS):
             if _is_read(subject, data, container, field):
                 continue
             cause = f"Nothing reads the field {shorten(field)}, and this record has no {shorten(near)}."
-            if data.is_parameter:
+            if data.place[0] == "Parameters":
                 cause = f"Nothing reads the field {shorten(field)} in the value of {data.place[1]}."
             fix = f"Did you mean {shorten(near)}? If not, remove the field or give it a name that is less alike."
             for place in places:
@@ -83,8 +61,8 @@ def _suspect_fields(subject: Subject, data: Data) -> dict[tuple[Path, str, str],
     records = [(path, node) for path, node in walk(data.tree, data.place) if path != data.place and is_record(node)]
     if not records:
         return {}
-    readers = subject.readers(data.place)
-    read, defaulted = _fields_read(readers), _fields_with_defaults(readers)
+    readers = [subject.written(entry) for entry in subject.loops.readers(data.place)]
+    read, defaulted = subject.loops.fields_read(readers), _fields_with_defaults(readers)
     unread = {field for _, record in records for field in record} - read - defaulted
     slips = {field: near for field in unread if (near := meant(field, sorted(read | defaulted)))}
     suspects = defaultdict(list)
@@ -93,26 +71,6 @@ def _suspect_fields(subject: Subject, data: Data) -> dict[tuple[Path, str, str],
             if field in slips and slips[field] not in record:
                 suspects[path[:-1], field, slips[field]].append((*path, field))
     return suspects
-
-
-def _fields_read(readers: list[Json]) -> set[str]:
-    variables, texts, fields = {DEFAULT_VARIABLE}, [], set()
-    for path, node in walk(readers):
-        match path[-2:], node:
-            case (_, "As"), str():
-                variables.add(node)
-            case ("Let", str(name)), _:
-                variables.add(name)
-            case (_, "Fn::GetAtt"), [str(name), str(attribute)]:
-                texts.append(f"{name}.{attribute}")
-            case ("Fn::FindInMap", 2), str():
-                fields.add(node)
-    for text in (*texts, *strings(readers)):
-        fields.update(_QUOTED_FIELD.findall(text))
-        for name, steps in _FIELDS.findall(text):
-            if name in variables:
-                fields.update(steps.split(".")[1:])
-    return fields
 
 
 def _fields_with_defaults(readers: list[Json]) -> set[str]:
@@ -134,10 +92,24 @@ def _is_read(subject: Subject, data: Data, container: Path, field: str) -> bool:
     return trial is None or _made(trial) != _made(subject.expansion)
 
 
+def unused_entries(subject: Subject) -> Iterator[Finding]:
+    """An entry of the template's `Let` that nothing names, or of its `Loops` that nothing is `Like`."""
+    mentions = Mentions(subject.document.tree if subject.loops.lets else None)
+    for name in subject.loops.lets:
+        if not (mentions.may_name("Parameters", name) or mentions.may_name("Conditions", name)):
+            fix = f"Remove it, or read it with !Ref or !Sub. In a string without !Sub, ${{{shorten(name)}}} stays text."
+            yield RULES["unused-entry"].at(subject.document, (*LETS, name), f"Nothing uses {shorten(name)}.", fix)
+    for place in subject.loops:
+        if place[:3] == LOOPS and subject.loops.readers(place) == [place]:
+            name = shorten(str(place[3]))
+            fix = f"Remove it, or give a resource ForEach: {{Like: {name}}}."
+            yield RULES["unused-entry"].at(subject.document, place, f"No loop is Like {name}.", fix)
+
+
 def retyped_items(subject: Subject) -> Iterator[Finding]:
     """An item or field that YAML reads as a number or a boolean, where quoting it would give other text."""
     document = subject.document
-    for data in written_data(subject):
+    for data in subject.loops.data:
         by_field: dict[str, dict[Path, str]] = defaultdict(dict)
         for path, node in walk(data.tree, data.place):
             if isinstance(node, int | float) and (spelling := document.spelling(path)):

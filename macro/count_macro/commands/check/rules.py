@@ -11,7 +11,7 @@ from .limits import dynamic_references, empty_policies, policy_sizes, resource_c
 from .nesting import findings_in_root
 from .packaging import misread_by_sam, modules, per_copy_paths, yaml_aliases
 from .reach import left_as_data, stray_expressions, stray_loops, transform_faults, unfilled_placeholders
-from .records import retyped_items, unread_fields
+from .records import retyped_items, unread_fields, unused_entries
 from .sharing import shared_values
 from .signals import misdirected_signals, signal_counts, stale_names
 from .slips import near_variables, texts_as_lists
@@ -22,7 +22,7 @@ __all__ = ["findings_for_expand", "own_findings", "transform_faults"]
 
 _RULES = (
     *(left_as_data, stray_loops, stray_expressions, unfilled_placeholders),
-    *(unread_fields, retyped_items),
+    *(unread_fields, retyped_items, unused_entries),
     *(near_variables, texts_as_lists, outer_pairings, unmatched_keeps),
     *(shared_values, stale_names, misdirected_signals, signal_counts),
     *(empty_policies, policy_sizes, resource_count, dynamic_references),
@@ -43,7 +43,7 @@ def own_findings(subject: Subject) -> Iterator[Finding]:
             for finding in rule(subject):
                 # What the copies of a loop have in common is said of the first.
                 kind = _SAME_CLASH.get(finding.rule, finding.rule)
-                key = finding.path, finding.cause if kind in _SEVERAL_IN_ONE_PLACE else kind
+                key = finding.path, finding.file, finding.line, finding.cause if kind in _SEVERAL_IN_ONE_PLACE else kind
                 if key not in seen:
                     seen.add(key)
                     yield finding

@@ -69,7 +69,7 @@ def _clash(group: _Rivals) -> Iterator[Finding]:
     contest = certain or _contest(group)
     if not contest:
         return
-    owner, claim = next(rival for rival in contest if rival[0].is_copy)
+    owner, claim = next(rival for rival in reversed(contest) if rival[0].is_copy)
     subject, names = owner.stack.subject, list(dict.fromkeys(owner.name for owner, _ in contest))
     same = "the same" if len({repr(claim.value) for _, claim in contest}) == 1 else "an overlapping"
     cause = f"{listed(names)} {'would' if certain else 'may'} have {same} {claim.field}"
@@ -80,7 +80,9 @@ def _clash(group: _Rivals) -> Iterator[Finding]:
         rule, cause = "shared-name", f"{cause}, which must be unique."
     else:
         cause += ", which may have to be unique."
-    yield subject.finding(rule, owner.place + claim.path, cause, f"{_fix(owner, claim)} {exclusive.way_out}".strip())
+    yield subject.value_finding(
+        rule, owner.place + claim.path, cause, f"{_fix(owner, claim)} {exclusive.way_out}".strip()
+    )
 
 
 def _contest(group: _Rivals) -> _Rivals:

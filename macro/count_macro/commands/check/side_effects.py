@@ -16,6 +16,7 @@ from ...engine.syntax.loops import loop_keywords, uses_variable
 from ...reporting.findings import Finding, InputError
 from .mentions import Mentions
 from .subject import Subject
+from .written_loops import entry_of
 
 _UNUSED = ("W2001", "W7001", "W8001")
 _UNUSED_VARIABLE, _NEEDLESS_JOIN = "W1019", "I1022"
@@ -42,7 +43,7 @@ class SideEffects:
         if finding.rule not in _SAMENESS or not self._rests_on_stand_in(finding.path):
             return False
         node = self._subject.written(finding.path)
-        return uses_variable(node, self._subject.variables(finding.path))
+        return uses_variable(node, self._subject.loops.variables(finding.path))
 
     def explain(self, rule: str, path: Path, message: str) -> bool:
         """Whether the finding, at this path of the result, is one of them."""
@@ -90,13 +91,9 @@ class SideEffects:
         return is_quoted and self._rests_on_stand_in(source_path(self._expansion, path))
 
     def _rests_on_stand_in(self, place: Path) -> bool:
-        """Whether the entry at this place of the source, or one that it is `Like`, may read a stand-in."""
-        entries = [self._subject.written(place[:2])] if self._stand_ins else []
-        for entry in entries:  # It grows as it is read.
-            models = (str(node) for path, node in walk(entry) if path[-1:] == ("Like",))
-            entries += [model for model in map(self._document.section("Resources").get, models) if model not in entries]
-        mentions = Mentions(entries)
-        return any(mentions.may_name("Parameters", name) for name in self._stand_ins)
+        """Whether the entry at this place of the source may read a stand-in, also through `Like` or `Let`."""
+        loops = self._subject.loops
+        return any(entry_of(place) in loops.readers(("Parameters", name)) for name in self._stand_ins)
 
     def _written(self, path: Path) -> Json:
         """What the source has in the place that made this one of the result."""

@@ -14,6 +14,7 @@ from ...engine.syntax.loops import CYCLE, DEFAULT_VARIABLE, EXPANDED_SECTIONS, e
 from ...reporting.findings import Finding
 from .catalogue import RULES
 from .subject import Subject, meant
+from .written_loops import entry_of
 
 # Shell operators (`${Zone:-a}`) and IAM's variables (`${aws:userid}`) do not match.
 _VARIABLE = re.compile(r"\s*(?P<name>[A-Za-z]\w*)(?:\.[\w-]+|::[A-Z]\w+)*(?P<arithmetic>\s+[-+*/%]\s.*)?\s*")
@@ -46,12 +47,12 @@ def written_texts(tree: Json, place: Path) -> Iterator[tuple[Path, str]]:
 
 def near_variables(subject: Subject) -> Iterator[Finding]:
     """In the text of an `Fn::Sub`, cfn-lint refuses a placeholder with an unknown name."""
-    for place, tree in subject.outermost_loops():
+    for place, tree in subject.loops.outermost():
         foreign = defined_names(subject, place)
         for path, text in written_texts(tree, place):
             if text.endswith(CYCLE) or any(step in _NAMING_KEYS for step in path[-2:]):
                 continue
-            variables = [name for name in subject.variables(path) if name not in foreign]
+            variables = [name for name in subject.loops.variables(path) if name not in foreign]
             slips = list(_outside_placeholders(text, variables, is_key=text == path[-1]))
             if path[-1] != "Fn::Sub" and path[-2:] != ("Fn::Sub", 0):
                 slips += _in_placeholders(subject, text, path, foreign)
@@ -86,7 +87,7 @@ def _in_placeholders(subject: Subject, text: str, path: Path, foreign: set[str])
         if "${" in placeholder.text:
             if _is_left_with_a_filter(subject, placeholder):
                 yield f"${{{placeholder.text}}}", "Compute the name of a variable or a parameter."
-        elif names and names[0] not in foreign and names[0] not in subject.variables(path):
+        elif names and names[0] not in foreign and names[0] not in subject.loops.variables(path):
             in_script = "UserData" in path or "\n" in text
             if fix := _fix(subject, placeholder.text, path, in_script):
                 yield f"${{{placeholder.text}}}", fix
@@ -103,7 +104,7 @@ def _is_left_with_a_filter(subject: Subject, computed: Placeholder) -> bool:
 
 def _fix(subject: Subject, text: str, path: Path, in_script: bool) -> str | None:
     """None if the placeholder is the macro's after all, or does not look as if it was meant to be."""
-    variables, parameters = subject.variables(path), subject.document.section("Parameters")
+    variables, parameters = subject.loops.variables(path), subject.document.section("Parameters") | subject.loops.lets
     if use := _in_our_words(text.strip(), variables):
         return _suggestion(use)
     call = _CALL.fullmatch(text)
@@ -118,7 +119,9 @@ def _fix(subject: Subject, text: str, path: Path, in_script: bool) -> str | None
     if not match or not set(variables).isdisjoint(heads(text)):
         return None
     if match["arithmetic"] and parameters.keys() >= set(heads(text)):
-        is_option = "ForEach" in path[2:] or path[-1] == "Count"  # There, parameters are enough.
+        is_option = (
+            "ForEach" in path[2:] or path[-1] == "Count" or path[0] == "Metadata"
+        )  # There, parameters are enough.
         return None if is_option else "To compute it, add !Sub."
     near = None if name in subject.declared else meant(name, variables)
     is_shell = near and ((name.isupper() and not near.isupper()) or (in_script and name[0].islower()))
@@ -141,7 +144,7 @@ def _suggestion(expression: str) -> str:
 def defined_names(subject: Subject, place: Path) -> set[str]:
     """The names that the scripts of the entry at this place assign, or that it defines for another tool to fill in."""
     names = set()
-    for path, node in walk(subject.written(place[:2]), place[:2]):
+    for path, node in walk(subject.written(entry_of(place)), entry_of(place)):
         if isinstance(node, str):
             names |= {name for groups in _ASSIGNED.findall(node) for name in groups}
         match path:
@@ -159,7 +162,7 @@ def defined_names(subject: Subject, place: Path) -> set[str]:
 def texts_as_lists(subject: Subject) -> Iterator[Finding]:
     """On text, `contains` finds any part: `preprod,dev` contains `prod`."""
     document, parameters = subject.document, subject.document.section("Parameters")
-    for part in EXPANDED_SECTIONS if subject.expansion.values_used else ():
+    for part in (*EXPANDED_SECTIONS, "Metadata") if subject.expansion.values_used else ():
         for path, text in written_texts(document.tree.get(part), (part,)):
             expressions = [text] if path[-1] == "Ref" else expressions_in(text)
             for name in (name for expression in expressions for name in _CONTAINS.findall(expression)):
@@ -169,7 +172,10 @@ def texts_as_lists(subject: Subject) -> Iterator[Finding]:
                 if value.lstrip().startswith(("[", "{")):
                     holds, fix = "JSON", f"Write {name} | json | contains."
                 elif "," in value:
-                    holds, fix = "a list", f"Give {name} the type CommaDelimitedList."
+                    holds, fix = (
+                        "a list",
+                        f"Give {name} the type CommaDelimitedList, or write {name} | split ',' | contains.",
+                    )
                 else:
                     continue
                 cause = f"{name} holds {holds} as text, in which contains also finds a part of an item."

@@ -1,7 +1,5 @@
 """A template as the rules look at it: the loops in its source, and the resources that they make."""
 
-import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property, reduce
@@ -11,27 +9,21 @@ from ...analysis.aws_transforms import source_path
 from ...analysis.resolver import FALSE, TRUE, Resolver
 from ...analysis.symbols import Symbol, reference
 from ...core.diagnostics import ExpansionError, Fault, Path, nearest, shorten
-from ...core.templates import descend, section, transform_names, walk
+from ...core.templates import descend, section, transform_names
 from ...core.values import Json
 from ...engine.expansion import Expansion, Origin, apply_macros, macro_names
-from ...engine.syntax.loops import COUNT, DEFAULT_VARIABLE, EXPLODE, KEYWORDS, long_form, written_levels, written_loops
+from ...engine.syntax.loops import COUNT, EXPLODE
 from ...inputs.loader import Expanded
 from ...reporting.findings import Finding
 from .catalogue import RULES
+from .rows import Rows
+from .written_loops import WrittenLoops
 
 MOST_TRIALS = 50  # For one question to the macro.
 _MOST_LISTED = 8
 LAUNCH_TEMPLATE = "AWS::EC2::LaunchTemplate"
 _LAUNCHED_TYPES = ("AWS::EC2::Instance", "AWS::AutoScaling::AutoScalingGroup")
 _LAUNCH_PLACES = (("LaunchTemplate",), ("MixedInstancesPolicy", "LaunchTemplate", "LaunchTemplateSpecification"))
-
-
-class WrittenLevel(NamedTuple):
-    """One level of a loop in the source. `variables` are those of its items: several, if it is `Like` several."""
-
-    options: dict[str, Json]
-    variables: tuple[str, ...]
-    lets: tuple[str, ...]
 
 
 class Resource(NamedTuple):
@@ -85,7 +77,6 @@ class Subject:
         self.macros = macro_names(self.document.tree, macro_name)
         self.has_only_samples = {*self.macros} <= {COUNT, EXPLODE}
         self.uses_macro = self.macros[0] in transform_names(self.document.tree) or self.expansion.loops > 0
-        self.declared = {*self.document.section("Parameters"), *self.document.section("Resources")}
         self.origins = self.expansion.origins
         self.known = expanded.values.offline() | self.expansion.values_used
         self.prefix = f"{stack}/" if stack else ""
@@ -119,6 +110,29 @@ class Subject:
     def finding(self, rule: str, path: Path, cause: str, fix: str) -> Finding:
         """A finding at the source of a place in the result."""
         return RULES[rule].at(self.document, self.expansion.source_path(path), cause, fix)
+
+    def row(self, path: Path) -> Path | None:
+        """Where a record holds the value that stands at this place of the result, if it came from one."""
+        value, missing = descend(self.expansion.template, path)
+        if missing or len(path) < 3 or not self.loops.data:
+            return None
+        origin = self.origins.get((str(path[0]), str(path[1])))
+        return self._rows.origin(self.expansion.source_path(path), value, origin.keys if origin else ())
+
+    def at_row(self, finding: Finding, row: Path | None) -> Finding:
+        """The finding, shown at the record's line. Its path still says where the template uses the value."""
+        if row is None:
+            return finding
+        shown = self.document.finding(row, finding.cause, finding.fix)
+        return shown._replace(severity=finding.severity, rule=finding.rule, path=finding.path, copy=finding.copy)
+
+    def value_finding(self, rule: str, path: Path, cause: str, fix: str) -> Finding:
+        """Like `finding`, for a fault in the value itself, which a record may have given."""
+        return self.at_row(self.finding(rule, path, cause, fix), self.row(path))
+
+    @cached_property
+    def _rows(self) -> Rows:
+        return Rows(self.document.tree, self.loops)
 
     def value(self, node: Json) -> Json:
         """None if it cannot be resolved, which cfn-lint reports."""
@@ -192,72 +206,23 @@ class Subject:
         return launches
 
     @cached_property
-    def loops(self) -> dict[Path, tuple[Path, Json]]:
-        """The path and value of each loop's keyword, by the path of the node that the loop repeats."""
-        loops = {}
-        for macro in self.macros:
-            for path, value in written_loops(self.document.tree, macro):
-                is_in_properties = path[0] == "Resources" and path[2:-1] == ("Properties",)
-                loops[path[:2] if is_in_properties else path[:-1]] = path, value
-        return loops
+    def loops(self) -> WrittenLoops:
+        return WrittenLoops(self.document.tree, self.macros)
 
-    def outermost_loops(self) -> Iterator[tuple[Path, Json]]:
-        """The place and the source of each loop that stands in no other."""
-        for place in self.loops:
-            if not any(place[:end] in self.loops for end in range(len(place))):
-                yield place, self.written(place)
+    @cached_property
+    def declared(self) -> set[str]:
+        """The names of the source's parameters, resources and `Let` values."""
+        return {*self.document.section("Parameters"), *self.document.section("Resources"), *self.loops.lets}
 
     def copies(self, place: Path) -> dict[str, Origin]:
         """The copies of the named loop at this place of the source, by name."""
         return {name: origin for (part, name), origin in self.origins.items() if (part, origin.loop) == place}
-
-    def levels(self, place: Path) -> list[WrittenLevel]:
-        """The levels of the loop at this place of the source, if there is one."""
-        return self._levels(place, ())
-
-    def in_scope(self, path: Path) -> list[WrittenLevel]:
-        """The levels of all loops around a place in the source, from the outermost."""
-        return [level for end in range(2, len(path) + 1) for level in self.levels(path[:end])]
-
-    def variables(self, path: Path) -> list[str]:
-        return [name for level in self.in_scope(path) for name in (*level.variables, *level.lets)]
-
-    def readers(self, place: Path) -> list[Json]:
-        """The entries that may read the data at this place: the loops over it, and those that are `Like` them."""
-        readers = [place[:2]]
-        for part, name in readers:  # It grows as it is read.
-            named_by = self._named_by.get((part == "Resources", str(name)), [])
-            readers += [entry for entry in named_by if entry not in readers]
-        return [self.written(entry) for entry in readers if entry[0] != "Mappings"]
-
-    @cached_property
-    def _named_by(self) -> dict[tuple[bool, str], list[Path]]:
-        """By whether a word follows `Like`, and the word: the entries whose loops have it in their options."""
-        entries = defaultdict(list)
-        for keyword, options in self.loops.values():
-            for path, node in walk(options, keyword):
-                for word in re.findall(r"\w+", node) if isinstance(node, str) else ():
-                    entries[path[-1] == "Like", word].append(keyword[:2])
-        return entries
 
     def trial(self, source: Json, values: dict[str, Json]) -> Expansion | None:
         """The expansion of an edited source, or None if it has a fault."""
         with suppress(ExpansionError):
             return apply_macros(source, values, macro_name=self.macro_name)
         return None
-
-    def _levels(self, place: Path, followed: tuple[Path, ...]) -> list[WrittenLevel]:
-        if place not in self.loops or place in followed:  # A cycle of Like can stand in a branch that is not taken.
-            return []
-        path, value = self.loops[place]
-        levels = []
-        for options in written_levels(long_form(str(path[-1]), value)) if path[-1] in KEYWORDS else ():
-            model = self._levels(("Resources", str(options["Like"])), (*followed, place)) if "Like" in options else []
-            inherited = tuple(name for level in model for name in level.variables)
-            variables = (str(options["As"]),) if "As" in options else inherited or (DEFAULT_VARIABLE,)
-            lets = (*(name for level in model for name in level.lets), *section(options, "Let"))
-            levels.append(WrittenLevel(options, variables, lets))
-        return levels
 
 
 def listed(names: list[str]) -> str:

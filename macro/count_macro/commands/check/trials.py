@@ -15,6 +15,11 @@ from .catalogue import RULES
 from .subject import MOST_TRIALS, Subject, listed
 
 _SMALL_NUMBER = re.compile("[0-9]{1,4}")
+_BODIES: dict[str, Json] = {
+    "Resources": {"Type": "Custom::Stub"},
+    "Outputs": {"Value": ""},
+    "Conditions": {"Yield": True},
+}
 _NOT_OF_ITEMS = ("Where", "Keep", "LogicalId", "BatchSize")
 
 
@@ -35,12 +40,12 @@ def _bare_references(subject: Subject) -> Iterator[tuple[Path, str, str, str]]:
 
     Gives its place, the loop's name, the inner level's variable and the loop's own.
     """
-    for place, tree in subject.outermost_loops():
+    for place, tree in subject.loops.outermost():
         for path, node in walk(tree, place):
             used = [node] if isinstance(node, str) and "DependsOn" in path[-2:] else names_used(node)
             for name in dict.fromkeys(text.partition(".")[0] for text in used):
-                own = subject.levels(("Resources", name))
-                inner = [level for level in subject.in_scope(path)[1:] if level.options.get("Like") == name]
+                own = subject.loops.levels(("Resources", name))
+                inner = [level for level in subject.loops.in_scope(path)[1:] if level.options.get("Like") == name]
                 if inner and len(own) == 1 and inner[-1].variables != own[0].variables:
                     yield path, name, inner[-1].variables[0], own[0].variables[0]
 
@@ -58,8 +63,10 @@ def _selecting(node: Json, name: str, selected: str) -> Json:
 
 def unmatched_keeps(subject: Subject) -> Iterator[Finding]:
     """The macro ignores a key that a parameter might supply. This tries the values that the parameters allow."""
-    for place, (keyword, options) in subject.loops.items():
+    for place, (keyword, options) in subject.loops.options.items():
         keep = section(options, "Keep")
+        if len(place) != 2 or not keep:
+            continue
         kept = [tuple(map(str, path)) for path, node in walk(keep, into=is_record) if not is_record(node)]
         made = {origin.keys for origin in subject.copies(place).values()}
         missing = [keys for keys in kept if not _is_among(keys, made)]
@@ -106,24 +113,27 @@ def _possible_keys(subject: Subject, place: Path) -> set[tuple[str, ...]] | None
 
 def _items_only(subject: Subject, place: Path) -> Json:
     """The source with no loop but this and those that it is `Like`, each without its body and with every item."""
-    document = subject.document
+    document, loops = subject.document, subject.loops
     source = {name: document.tree[name] for name in ("Transform", "Parameters", "Mappings") if name in document.tree}
     conditions = document.section("Conditions").items()
     source["Conditions"] = {name: body for name, body in conditions if not loop_keywords("Conditions", body)}
-    stub = {"Type": "Custom::Stub"}
-    plain = [name for name in document.section("Resources") if ("Resources", name) not in subject.loops]
-    source["Resources"] = dict.fromkeys(["CountMacroStub", *plain], stub)
+    plain = [name for name in document.section("Resources") if ("Resources", name) not in loops.options]
+    source["Resources"] = dict.fromkeys(["CountMacroStub", *plain], _BODIES["Resources"])
+    shared: dict[str, Json] = {"Let": loops.lets, "Loops": {}}
     waiting = [place]
-    for part, name in waiting:
+    for loop in waiting:  # It grows as it is read.
         options: Json = None
-        for level in reversed(subject.levels((part, name))):
+        for level in reversed(loops.levels(loop)):
             own = {key: value for key, value in level.options.items() if key not in _NOT_OF_ITEMS}
             options = own | {"ForEach": options} if options else own
-            if "Like" in own and ("Resources", own["Like"]) not in waiting:
-                waiting.append(("Resources", own["Like"]))
-        body = {"Resources": stub, "Outputs": {"Value": ""}}.get(str(part), {"Yield": True})
-        source[str(part)] = section(source, str(part)) | {str(name): {**body, "ForEach": options}}
-    return source
+            if "Like" in own and loops.named(own["Like"]) not in waiting:
+                waiting.append(loops.named(own["Like"]))
+        part, name = str(loop[0]), loop[-1]
+        if part == "Metadata":
+            shared["Loops"][name] = options
+        else:
+            source.setdefault(part, {})[name] = _BODIES[part] | {"ForEach": options}
+    return source | {"Metadata": {"CountMacro": shared}}
 
 
 def _allowed(declaration: Json) -> list[str]:
