@@ -39,6 +39,7 @@ Resources:
     Type: AWS::ApiGateway::RestApi
     Properties: {Body: {Fn::Transform: {Name: AWS::Include, Parameters: {Location: api.yaml}}}}
 """
+LISTED = "Transform: CountMacro\nResources: {Topic: {Type: AWS::SNS::Topic, ForEach: !Ref N}}"
 
 
 @pytest.fixture
@@ -140,6 +141,21 @@ def test_a_build_is_refused_for_other_values_and_its_command_mends_that(teams, v
     teams.run("deploy", "--parameter-overrides", value)
 
 
+def test_the_build_command_holds_a_long_value_whole(project):
+    project.write("template.yaml", "Parameters: {N: {Type: CommaDelimitedList, Default: a}}\n" + LISTED)
+    value = "N=" + ",".join(f"tenant{number}" for number in range(300))
+    project.run("build")
+    assert build_command(project.stops("deploy", "--parameter-overrides", value))[-1] == value
+
+
+def test_a_published_application_is_passed_on_in_silence(project):
+    location = "{ApplicationId: arn:aws:serverlessrepo:us-east-1:1:applications/a, SemanticVersion: 1.0.0}"
+    application = f"{{Type: AWS::Serverless::Application, Count: 2, Properties: {{Location: {location}}}}}"
+    transform = "Transform: [CountMacro, AWS::Serverless-2016-10-31]"
+    project.write("template.yaml", f"{transform}\nResources: {{App: {application}}}")
+    assert (project.run("build"), project.names()) == ("", ["App1", "App2"])
+
+
 def test_a_value_that_shapes_nothing_may_differ_from_the_build(topics):
     topics.run("build")
     topics.run("deploy", "--parameter-overrides", "Label=y")
@@ -168,7 +184,7 @@ def test_a_build_by_something_else_is_refused(topics, spoiled):
 def test_a_build_that_failed_is_refused(topics):
     topics.sam_does("sys.exit(1)")
     topics.run("build", code=1)
-    assert "not one that count-macro sam made" in topics.stops("deploy")
+    assert "not a build that count-macro sam made" in topics.stops("deploy")
 
 
 def test_no_noecho_value_is_written_or_shown(teams):

@@ -83,7 +83,7 @@ def test_watch_expands_again_and_keeps_the_last_good_result(topics):
         assert "Topic3" in result.read_text()
 
         source.write_text(good + "  Child: {Type: AWS::CloudFormation::Stack, Properties: {TemplateURL: new.yaml}}\n")
-        eventually(lambda: "Child" in result.read_text())
+        assert any("There is no file new.yaml" in line for line in process.stderr)
         topics.write("new.yaml", good.replace("Topic:", "Inner:", 1))
         eventually(lambda: any("Inner2" in path.read_text() for path in result.parent.glob("*.Child.yaml")))
         process.communicate("\n", timeout=30)

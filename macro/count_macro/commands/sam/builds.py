@@ -9,7 +9,7 @@ from hashlib import sha256
 from ...core.diagnostics import shorten
 from ...documents.files import DISK
 from ...documents.writer import write_atomically
-from ...reporting.findings import Finding, InputError
+from ...reporting.findings import Failure, InputError
 from .invocation import BUILD_FOLDER, BUILT_NAME, Invocation
 from .tree import RecordedFiles, Tree, changed_files, digest_of
 
@@ -38,7 +38,7 @@ def record_build(invocation: Invocation, tree: Tree, files: RecordedFiles) -> No
 
 
 def find_build(invocation: Invocation) -> Build | None:
-    """None if the command's template is a source. Raises `InputError` for a build that has no record."""
+    """None if the command's template is a source. Raises `Failure` for a build that has no record."""
     template = invocation.template
     folder, name = os.path.split(os.path.abspath(template))
     record = os.path.join(folder, _RECORD)
@@ -50,13 +50,13 @@ def find_build(invocation: Invocation) -> Build | None:
     except (InputError, ValueError, TypeError):
         build = None
     if build is None or build.template != digest_of(template):
-        cause = "This build is not one that count-macro sam made, so it may lack copies or be out of date."
-        raise InputError(Finding(template, cause, _how_to_build(invocation, None, {})))
+        cause = f"{template} is not a build that count-macro sam made, so it may lack copies or be out of date."
+        raise Failure(f"{cause} {_how_to_build(invocation, None, {})}")
     return build
 
 
 def check_build(build: Build, invocation: Invocation, tree: Tree) -> None:
-    """Raises `InputError` unless the build is what `tree` would give."""
+    """Raises `Failure` unless the build is what `tree` would give."""
     changed = changed_files(build.files)
     differing = [name for name, text in tree.values.items() if build.values.get(name) != text]
     if changed:
@@ -70,7 +70,7 @@ def check_build(build: Build, invocation: Invocation, tree: Tree) -> None:
     else:
         reason = "the region, the account, a value in SSM or S3, or the version of count-macro is another one now"
     fix = _how_to_build(invocation, build.source, tree.values)
-    raise InputError(Finding(invocation.template, f"The build is out of date: {reason}.", fix))
+    raise Failure(f"The build is out of date: {reason}. {fix}")  # A finding would shorten a long command.
 
 
 def _shape(tree: Tree) -> str:

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from hashlib import sha256
+from urllib.parse import unquote
 
 from ...analysis.aws_transforms import Unresolved, at
 from ...analysis.nested import NOT_YET, REMOTE, Call, Part, Templates, Unread
 from ...analysis.resolver import Resolver
 from ...aws.client import Aws
 from ...aws.previous import previous_values
-from ...core.diagnostics import Path
+from ...core.diagnostics import Path, shorten
 from ...core.parameters import is_list, is_ssm, members, value_text
 from ...core.templates import rewrite, section
 from ...core.values import Json
@@ -173,10 +174,14 @@ def _as_used(read: dict[str, Json], part: Part) -> dict[str, Json]:
 def _left_for_the_macro(call: Call, why: Unread, files: Files) -> Iterator[Finding]:
     if why.error:
         raise why.error
-    if why.identity == REMOTE:
+    if not isinstance(call.url, str) or why.identity == REMOTE:  # The SAM CLI does not follow these either.
         return
-    if isinstance(call.url, str):
-        _read_all(os.path.join(os.path.dirname(call.parent.document.path), call.url), files, set())
+    relative = unquote(call.url.removeprefix("file://")) if call.url.startswith("file://") else call.url
+    path = os.path.join(os.path.dirname(call.parent.document.path), relative)
+    if not files.is_file(path):
+        fix = "The path starts from this template's folder."
+        raise InputError(call.finding(f"There is no file {shorten(path, 200)}.", fix))
+    _read_all(path, files, set())
     fix = "If its template has loops, deploy the macro to the stack's account and region."
     yield call.finding(f"This nested stack is left for the macro: {why.reason}.", fix)._replace(severity="warning")
 
