@@ -59,9 +59,12 @@ class Files:
         return data
 
     def _start_of(self, path: str, size: int) -> bytes:
-        """At most `size` bytes of the file. Raises `OSError`."""
+        """The file, or at least `size` bytes of it. Raises `OSError`."""
         with open(0 if path == "-" else path, "rb", closefd=path != "-") as stream:
-            return stream.read(size)
+            data = bytearray()
+            while len(data) < size and (piece := stream.read(65536)):  # One read would set aside all of `size`.
+                data += piece
+            return bytes(data)
 
 
 DISK = Files()

@@ -100,7 +100,7 @@ class TreeBuilder:
         self._events = parse_events(self._source)
         first = next(self._events, None)
         if first is None:
-            raise Malformed(Position(0, 0), "The file is empty.", "Check the path.")
+            raise Malformed(Position(0, 0), "The file is empty.", "Check the path. For no entries, write {}.")
         return self._node(first, 0)
 
     def _note(self, severity: Severity, at: Position, cause: str, fix: str) -> None:

@@ -11,6 +11,7 @@ from cfnlint.decode import cfn_yaml
 from moto.awslambda.models import lambda_backends
 from moto.cloudformation.exceptions import ValidationError
 from moto.core.common_models import CloudFormationModel
+from moto.s3.models import s3_backends
 from moto.ssm.models import ssm_backends
 from samtranslator.parser.parser import Parser
 from samtranslator.translator.translator import Translator
@@ -119,7 +120,16 @@ class Transforms:
         siblings = {key: self._snippets(value, values) for key, value in node.items() if key != "Fn::Transform"}
         return self._call(node["Fn::Transform"], siblings, values) if "Fn::Transform" in node else siblings
 
+    def _included(self, location: str) -> dict:
+        """CloudFormation reads only S3, so a Location that was not uploaded fails."""
+        if not location.startswith("s3://"):
+            raise TransformError("Transform AWS::Include failed with: The location parameter is not a valid S3 uri.")
+        bucket, _, key = location.removeprefix("s3://").partition("/")
+        return parse(s3_backends[self.account]["aws"].get_object(bucket, key).value.decode())
+
     def _call(self, entry: dict, fragment: dict, values: dict) -> Any:
+        if entry["Name"] == "AWS::Include":
+            return fragment | self._included(entry["Parameters"]["Location"])
         transform_id = f"{self.account}::{entry['Name']}"
         macro = Macro.registered.get((self.region, entry["Name"]))
         if macro is None:
