@@ -187,9 +187,10 @@ def _items(key: str, loop: Json, resolver: Resolver, variables: dict[str, str]) 
 
 def source_path(expansion: Expansion, path: Path) -> Path:
     """Where a place in the template as cfn-lint sees it, with `Globals` and `Fn::ForEach` applied, was written."""
-    if len(path) < 2:
+    entries = expansion.template.get(path[0]) if len(path) > 1 else None
+    if not isinstance(entries, dict):
         return expansion.source_path(path)
-    entries, name = section(expansion.template, str(path[0])), str(path[1])
+    name = str(path[1])
     if name not in entries:
         written = _in_for_each(entries, name) or (name,)
         path = (path[0], *written, *path[2:])

@@ -24,9 +24,10 @@ def per_copy_paths(subject: Subject) -> Iterator[Finding]:
     """In the source, a path that the macro makes names no file."""
     for resource in _changed(subject):
         written = subject.written(subject.expansion.source_path(resource.path))
-        included = {text for _, text in shared_paths(written)}  # An inner loop may have moved these.
         paths = [path for path in build_inputs(subject, resource) if _part(resource.body, path) != _part(written, path)]
-        paths += [_property_of(path) for path, text in shared_paths(resource.body) if text not in included]
+        for path, text in shared_paths(resource.body):
+            if all(text != included for _, included in shared_paths(written)):  # An inner loop may have moved it.
+                paths.append(_property_of(path))
         for path in paths:
             cause = f"The macro makes this {path[-1]}, so `sam build` and packaging skip it or misread it."
             fix = f"{THROUGH_SAM}, and ignore this rule. Or write a value that needs no macro."
