@@ -74,7 +74,8 @@ def _own_stack(aws: Aws, name: str) -> MacroStack | None:
 
 def _check_upgrade(aws: Aws, stack: MacroStack, allow_downgrade: bool) -> None:
     if stack.status == "ROLLBACK_COMPLETE":
-        raise Failure(f"The first installation in {aws.region} failed. Remove its stack with `count-macro uninstall`.")
+        fix = "Run `count-macro uninstall` with the same --region, --profile and --stack-name, and then install again."
+        raise Failure(f"The first installation in {aws.region} failed, and left a stack that cannot be updated. {fix}")
     deployed = stack.outputs.get("Version", "")
     if _numbers(deployed) > _numbers(VERSION) and not allow_downgrade:
         raise Failure(
