@@ -72,6 +72,12 @@ def test_a_policy_that_a_loop_makes_too_long(findings, kind, properties, fits, l
     assert (rules(fits // 2), rules(fits), rules(fits + 1)) == ([], ["near-limit"], ["over-limit"])
 
 
+@pytest.mark.parametrize(("count", "rules"), [(10, []), (30, ["near-limit"]), (90, ["over-limit"])])
+def test_a_trust_policy_is_an_error_only_past_a_raised_quota(findings, count, rules):
+    role = f"Type: AWS::IAM::Role, Properties: {{AssumeRolePolicyDocument: {statements(count)}}}"
+    assert [found.rule for found in findings(f"Resources: {{It: {{{role}}}}}")] == rules
+
+
 def test_copies_of_an_inline_policy_count_against_their_one_role(findings):
     template = f"""
         Resources:

@@ -76,6 +76,8 @@ def test_a_field_that_is_read_or_like_no_other_passes(findings, options, body):
         ("{a: {Python: 3.10}}", "Metadata: {Runtime: 'python${Each.Python}'}", "3.10"),
         ("{a: {Version: 1.10}}", "Properties: {DisplayName: !Ref Each.Version}", "1.10"),
         ("{a: {Land: NO}}", "Properties: {Tags: [{Key: k, Value: !Ref Each.Land}]}", "NO"),
+        ("{ 012345670123: 1}", "", "012345670123"),
+        ("{a: {Land: no}, b: {Land: se}}, Where: !Ref Each.Land != 'no'", "", "no"),
         ("{a: {}}, Defaults: {Day: 01}", "Metadata: {Day: !Sub 'day-${Each.Day}'}", "01"),
     ],
 )
@@ -85,6 +87,11 @@ def test_an_item_whose_spelling_is_lost(findings, items, body, spelling):
     assert (found.rule, found.severity, found.line) == ("retyped-item", "error", 4)
     assert f'"{spelling}"' in found.fix
     assert findings(template.replace(f" {spelling}", f' "{spelling}"').replace("[07", '["07"')) == []
+
+
+def test_an_item_of_a_cycle(findings):
+    (found,) = findings(looping("Count: 2", "Properties: {DisplayName: {Each::Cycle: [se, no]}}"))
+    assert (found.rule, found.path[-2:]) == ("retyped-item", ("Each::Cycle", 1))
 
 
 def test_an_item_from_a_mapping_is_reported_there(findings):
@@ -102,6 +109,7 @@ def test_an_item_from_a_mapping_is_reported_there(findings):
         ("{a: {Day: 07}}", "Metadata: {Day: '${Each.Day | pad 2}'}"),
         ("{a: {Unused: 012}}", ""),
         ("[True, False]", ""),
+        ("{a: {Live: True}}", "Properties: {DisplayName: !Ref Each.Live}"),
     ],
 )
 def test_a_value_that_keeps_its_meaning_passes(findings, items, body):

@@ -104,6 +104,12 @@ def test_a_copy_clashes_with_another_loop_and_with_a_plain_resource(findings):
         assert (found.severity, found.path[-1]) == ("error", "Priority")
 
 
+def test_a_vpcs_id_is_the_same_as_its_ref(findings):
+    copy = looped("EC2::Subnet", "VpcId: !Ref Vpc, CidrBlock: 10.0.0.0/24", loop="Count: 1,")
+    plain = looped("EC2::Subnet", "VpcId: !GetAtt Vpc.VpcId, CidrBlock: 10.0.0.0/20", "Other", "")
+    assert [found.rule for found in findings(HEAD + looped("EC2::VPC", "", "Vpc", "") + copy + plain)] == SURE
+
+
 def test_a_switch_that_is_off_is_the_same_as_none(findings):
     entry = "NetworkAclId: a, RuleNumber: 1"
     copy = looped("EC2::NetworkAclEntry", f"{entry}, Egress: false", loop="Count: 1,")

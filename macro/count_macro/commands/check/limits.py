@@ -24,7 +24,9 @@ _MOST_DYNAMIC_REFERENCES = 60
 _DYNAMIC_REFERENCE = re.compile(r"\{\{resolve:[^{}]*\}\}")
 _NEEDED_IN_A_STATEMENT = ("Action", "NotAction", "Resource", "NotResource", "Principal", "NotPrincipal")
 # IAM counts the characters other than whitespace. The inline policies of one role, group or user count together.
-_POLICY_LIMITS = {"Role": 10_240, "Group": 5_120, "User": 2_048, "ManagedPolicy": 6_144, "BucketPolicy": 20_480}
+_POLICY_LIMITS = {"Role": 10_240, "Group": 5_120, "User": 2_048}
+_POLICY_LIMITS |= {"ManagedPolicy": 6_144, "BucketPolicy": 20_480, "TrustPolicy": 2_048}
+_RAISED_LIMITS = {"TrustPolicy": 8_192}  # An account may have asked for a higher quota.
 _SHORTEST_ARN, _USUAL_ARN, _USUAL_NAME = 16, 70, 15
 
 
@@ -78,9 +80,13 @@ def policy_sizes(subject: Subject) -> Iterator[Finding]:
         if not looped or usual < NEAR * limit:
             continue
         what = "This policy has" if kind.endswith("Policy") else f"The inline policies of this {kind.lower()} have"
-        rule, size = ("over-limit", f"at least {least:,}") if least > limit else ("near-limit", f"about {usual:,}")
-        cause = f"{what} {size} characters, and AWS takes {limit:,}."
-        fix = "Loop over the resources of one statement, use a wildcard, or spread the items over managed policies."
+        is_over = least > _RAISED_LIMITS.get(kind, limit)
+        rule, size = ("over-limit", f"at least {least:,}") if is_over else ("near-limit", f"about {usual:,}")
+        cause = f"{what} {size} characters, and AWS takes {limit:,}"
+        cause += " unless the quota is raised." if kind in _RAISED_LIMITS else "."
+        fix = (
+            "Loop over the resources of one statement, use a wildcard, or spread the items over more policies or roles."
+        )
         largest = max(looped, key=lambda policy: _size(policy.document, 0, 0))
         yield subject.finding(rule, largest.path, cause, fix)
 
@@ -92,6 +98,8 @@ def _policies(subject: Subject, resource: Resource) -> Iterator[_Policy]:
     properties, itself = subject.value(resource.properties), subject.value({"Ref": resource.name})
     if not isinstance(properties, dict):
         return
+    if trust := properties.get("AssumeRolePolicyDocument"):
+        yield _Policy("TrustPolicy", itself, (*place, "AssumeRolePolicyDocument"), trust)
     document = properties.get("PolicyDocument")
     if kind in ("ManagedPolicy", "BucketPolicy"):
         yield _Policy(kind, itself, (*place, "PolicyDocument"), document)

@@ -11,10 +11,11 @@ from .limits import dynamic_references, empty_policies, policy_sizes, resource_c
 from .nesting import findings_in_root
 from .packaging import misread_by_sam, modules, per_copy_paths, yaml_aliases
 from .reach import left_as_data, stray_expressions, stray_loops, transform_faults, unfilled_placeholders
-from .records import retyped_items, unread_fields, unused_entries
+from .records import unread_fields, unused_entries
 from .sharing import shared_values
 from .signals import misdirected_signals, signal_counts, stale_names
 from .slips import near_variables, texts_as_lists
+from .spellings import retyped_items, retyped_keys
 from .subject import Subject
 from .trials import outer_pairings, unmatched_keeps
 
@@ -22,7 +23,7 @@ __all__ = ["findings_for_expand", "own_findings", "transform_faults"]
 
 _RULES = (
     *(left_as_data, stray_loops, stray_expressions, unfilled_placeholders),
-    *(unread_fields, retyped_items, unused_entries),
+    *(unread_fields, unused_entries, retyped_items, retyped_keys),
     *(near_variables, texts_as_lists, outer_pairings, unmatched_keeps),
     *(shared_values, stale_names, misdirected_signals, signal_counts),
     *(empty_policies, policy_sizes, resource_count, dynamic_references),

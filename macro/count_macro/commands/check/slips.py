@@ -21,7 +21,7 @@ _VARIABLE = re.compile(r"\s*(?P<name>[A-Za-z]\w*)(?:\.[\w-]+|::[A-Z]\w+)*(?P<ari
 _BARE = re.compile(rf"(?P<name>{DEFAULT_VARIABLE}|\w+(?=[.:]))(?:\.[A-Z][\w.-]*|::[A-Z]\w+)?")
 _CALL = re.compile(r"\s*(?P<function>\w+)\(\s*(?P<argument>(?P<name>\w+)[\w.:-]*).*\)\s*")
 _ASSIGNED = re.compile(r"\b(?:for|read(?: -\w+)*)\s+(\w+)|\b(\w+)\s*:?=(?!=)|\$(\w+)\s+in\b")
-_CONTAINS = re.compile(r"(?<![\w.:])(\w+)\s*\|\s*contains\b(?!\s*'[^']*[,\"])")
+_CONTAINS = re.compile(r"(?<![\w.:])(\w+)(?:\s*\|\s*(?:lower|upper))*\s*\|\s*contains\b(?!\s*'[^']*[,\"])")
 _DEFINING_KEYS = ("DefinitionSubstitutions", "Variables", "env", "parameters")
 _NAMING_KEYS = ("Ref", "Fn::GetAtt", "DependsOn", "Condition", "As", "Like")
 _FACTS_ELSEWHERE = {  # Terraform's and Jinja's.

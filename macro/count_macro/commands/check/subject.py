@@ -1,5 +1,6 @@
 """A template as the rules look at it: the loops in its source, and the resources that they make."""
 
+import json
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property, reduce
@@ -9,15 +10,15 @@ from ...analysis.aws_transforms import source_path
 from ...analysis.resolver import FALSE, TRUE, Resolver
 from ...analysis.symbols import Symbol, reference
 from ...core.diagnostics import ExpansionError, Fault, Path, nearest, shorten
-from ...core.templates import descend, section, transform_names
+from ...core.templates import descend, rewrite, section, transform_names
 from ...core.values import Json
 from ...engine.expansion import Expansion, Origin, apply_macros, macro_names
-from ...engine.syntax.loops import COUNT, EXPLODE
+from ...engine.syntax.loops import COUNT, EXPANDED_SECTIONS, EXPLODE
 from ...inputs.loader import Expanded
 from ...reporting.findings import Finding
 from .catalogue import RULES
 from .rows import Rows
-from .written_loops import WrittenLoops
+from .written_loops import Data, WrittenLoops
 
 MOST_TRIALS = 50  # For one question to the macro.
 _MOST_LISTED = 8
@@ -85,8 +86,14 @@ class Subject:
             {**self.known, **symbols}.get,
             (),
             stack=stack,
-            refer=lambda name, attribute="": reference(self.prefix + name, attribute),
+            refer=self._refer,
         )
+
+    def _refer(self, name: str, attribute: str = "") -> Symbol:
+        """An attribute such as a VPC's `VpcId` is the same as its `Ref`."""
+        kind, _ = descend(self.expansion.template, ("Resources", name, "Type"))
+        is_id = isinstance(kind, str) and kind.lower() + "id" == f"aws::ec2::{attribute.lower()}"
+        return reference(self.prefix + name, "" if is_id else attribute)
 
     def nested(self, expanded: Expanded, stack: str, symbols: Mapping[str, Symbol]) -> "Subject":
         """The subject for one of the stacks below this root."""
@@ -223,6 +230,27 @@ class Subject:
         with suppress(ExpansionError):
             return apply_macros(source, values, macro_name=self.macro_name)
         return None
+
+    def trial_with(self, data: Data, changes: Mapping[Path, Json]) -> dict[str, Json] | None:
+        """What `expanded_sections` would be with some nodes of the data replaced, or None if that has a fault."""
+
+        def change(path: Path, node: Json) -> Json:
+            return changes.get(path, node)
+
+        if data.place[0] == "Parameters":
+            text = json.dumps(rewrite(data.tree, change, data.place))
+            trial = self.trial(self.document.tree, self.known | {str(data.place[1]): text})
+        else:
+            trial = self.trial(rewrite(self.document.tree, change), self.known)
+        return _expanded_sections(trial) if trial else None
+
+    @property
+    def expanded_sections(self) -> dict[str, Json]:
+        return _expanded_sections(self.expansion)
+
+
+def _expanded_sections(expansion: Expansion) -> dict[str, Json]:
+    return {name: expansion.template.get(name) for name in EXPANDED_SECTIONS}
 
 
 def listed(names: list[str]) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ...core.diagnostics import Path
 from ...core.templates import descend, section, strings, walk
 from ...core.values import Json
-from ...engine.syntax.loops import DEFAULT_VARIABLE, KEYWORDS, long_form, written_levels, written_loops
+from ...engine.syntax.loops import CYCLE, DEFAULT_VARIABLE, KEYWORDS, long_form, written_levels, written_loops
 
 SHARED = ("Metadata", "CountMacro")
 LETS, LOOPS = (*SHARED, "Let"), (*SHARED, "Loops")
@@ -93,8 +93,10 @@ class WrittenLoops:
 
     @cached_property
     def data(self) -> list[Data]:
-        """The options of each loop, the template's `Let`, and each mapping that one of those names."""
+        """The options of each loop, the template's `Let`, the lists of `Each::Cycle`, and the mappings they name."""
         data = [*self.options.values(), *(Data((*LETS, name), node) for name, node in self.lets.items())]
+        for place, tree in self.outermost():
+            data += [Data(path, node) for path, node in walk(tree, place) if str(path[-1]).endswith(CYCLE)]
         named = {text for each in data for text in strings(each.tree)}
         mappings = section(self._tree, "Mappings")
         return data + [Data(("Mappings", name), mappings[name]) for name in mappings if name in named]
