@@ -40,7 +40,7 @@ def plan(folder, old, new, *options):
     result = invoke("plan", *paths, "--format", "json", *options)
     assert result.exit_code in (0, 3), result.stderr
     data = json.loads(result.stdout)
-    assert result.exit_code == (3 if set(actions(data).values()) - {"added", "changed"} else 0)
+    assert result.exit_code == (3 if set(actions(data).values()) - {"added", "changed"} or data["failures"] else 0)
     return data | {"stderr": result.stderr}
 
 

@@ -163,7 +163,7 @@ def _calling(service: str, client: Any, operation: str) -> str:
 
 @contextmanager
 def _explained(action: str) -> Iterator[None]:
-    from botocore import exceptions
+    from botocore import exceptions, parsers
 
     try:
         yield
@@ -176,6 +176,9 @@ def _explained(action: str) -> Iterator[None]:
         elif code.startswith("AccessDenied"):
             fix = " Allow the action, or choose other credentials with --profile."
         raise AwsError(f"Cannot {action}: {message} ({code}).{fix}", code) from None
+    except parsers.ResponseParserError:
+        fix = "Check proxy settings and AWS_ENDPOINT_URL, or try again."
+        raise AwsError(f"Cannot {action}: the reply is not one of AWS's. {fix}") from None
     except exceptions.NoCredentialsError:
         raise AwsError("No AWS credentials were found. Give --profile, or run `aws configure`.") from None
     except (exceptions.BotoCoreError, ValueError) as error:  # A malformed endpoint URL is a ValueError.

@@ -23,8 +23,9 @@ Resources:
 
 def test_the_report(tmp_path):
     new = OLD.replace("Table", "Table\n    Count: 2").replace("ami-1", "ami-2").replace("Seconds: 1", "Seconds: 2")
-    old = write(tmp_path, "old.yaml", OLD)
-    result = run("plan", "-", "--from", old, "-p", "Size=1", "--from-parameter", "Size=2", input=new)
+    write(tmp_path, "old.yaml", OLD)
+    options = "--from", "old.yaml", "-p", "Size=1", "--from-parameter", "Size=2", "--verbose"
+    result = run("plan", "-", *options, input=new, cwd=tmp_path)
     assert (result.returncode, result.stderr) == (3, "")
     assert (
         result.stdout
@@ -32,14 +33,12 @@ def test_the_report(tmp_path):
 Loop Db:
   + Db1 (AWS::DynamoDB::Table, holds data): added
   + Db2 (AWS::DynamoDB::Table, holds data): added
-
 Loop Web:
   ! Web1 (AWS::EC2::Instance, holds data): replaced
       ImageId: "ami-1" -> "ami-2" (forces replacement)
       its data is deleted
   - Web2 (AWS::EC2::Instance, holds data): removed
       its data is deleted
-
 Outside loops:
   ~ Jobs (AWS::SQS::Queue, holds data): changed
       DelaySeconds: "1" -> "2"
@@ -52,6 +51,17 @@ To keep it, replace Count in Db with:
       Count: 2
       Keep: Db
 With that: Db unchanged.
+
+If a loss is meant, approve it in count-macro.toml:
+    [[approved]]
+    resource = "Web1"
+    reason = ""  # Say why this loss is meant.
+    [[approved]]
+    resource = "Db"
+    reason = ""  # Say why this loss is meant.
+    [[approved]]
+    resource = "Web2"
+    reason = ""  # Say why this loss is meant.
 
 Plan: 2 added, 1 changed, 1 replaced, 2 removed, 0 unchanged.
 """
@@ -101,7 +111,7 @@ CHAIN = ", ".join(f"C{n}: !Not [!Condition C{n + 1}]" for n in range(2000))
         (OLD, ["--from-parameter", "Size"], 2, "Write it as Key=Value"),
         (OLD, ["--from-parameter", "Sise=2"], 1, "has no parameter Sise"),
         (OLD, ["--from-parameter", "Size=-1"], 1, "old.yaml:10:"),
-        ("Description: nothing", [], 1, "The template has no Resources"),
+        ("Description: nothing", [], 1, "has no resources"),
         ("Resources: {A: 1}", [], 1, "Resources.A has no Type"),
         ("Resources: {Fn::ForEach::A: [X, !Ref Y, {}]}", [], 1, "The list of Fn::ForEach::A is not known"),
         ("Resources: {Fn::ForEach::A: [X]}", [], 1, "wrong arguments"),

@@ -262,9 +262,9 @@ Resources:
     assert actions(plan(tmp_path, FOR_EACH, FOR_EACH.replace("A,B", "A"))) == {"QueueB": "removed"}
 
 
-def test_another_macro_is_a_warning_and_adding_one_is_a_doubt(tmp_path):
+def test_another_macro_is_an_assumption_and_adding_one_is_a_doubt(tmp_path):
     with_macro = f"Transform: Theirs\n{HEAD}"
-    assert "other macros" in plan(tmp_path, with_macro, with_macro)["stderr"]
+    assert "same input: Theirs" in str(plan(tmp_path, with_macro, with_macro)["assumptions"])
     assert actions(plan(tmp_path, HEAD, with_macro)) == {"Topic": MAY, "Other": MAY}
 
 
@@ -275,5 +275,5 @@ Resources: {Web: {Type: AWS::EC2::Instance, Properties: {ImageId: !Ref Image}}}
 """
     same = plan(tmp_path, old, old)
     assert actions(same) == {}
-    assert "taken to stay the same: Image" in same["stderr"]
+    assert "stay the same: Image" in str(same["assumptions"])
     assert actions(plan(tmp_path, old, old.replace("first", "second"))) == {"Web": MAY}

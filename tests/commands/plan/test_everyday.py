@@ -69,16 +69,16 @@ Resources:
 @pytest.mark.parametrize(
     ("transform", "code", "words"),
     [
-        ("[AWS::Serverless-2016-10-31, CountMacro]", 1, "[transform-order]"),
+        ("[AWS::Serverless-2016-10-31, CountMacro]", 1, "Transform"),
         ("AWS::Serverless-2016-10-31", 1, "[missing-transform]"),
-        ("[]", 0, "[missing-transform]"),
+        ("[]", 3, "The update fails. The template has loops"),
     ],
 )
 def test_a_transform_that_would_not_run_the_loops_is_reported(tmp_path, transform, code, words):
     new = write(tmp_path, "new.yaml", TABLES.replace("[CountMacro, AWS::Serverless-2016-10-31]", transform))
     result = run("plan", new, "--from", write(tmp_path, "old.yaml", TABLES))
     assert result.returncode == code
-    assert words in result.stderr
+    assert words in result.stdout + result.stderr
 
 
 def test_a_mistyped_old_parameter_gets_the_nearest_name(tmp_path):

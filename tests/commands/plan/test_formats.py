@@ -37,7 +37,7 @@ def test_the_verdict_comes_first_and_then_the_losses(planned):
     result = planned(TEMPLATE, EDITED)
     assert result.exit_code == 3
     assert (
-        result.stdout
+        re.sub(r"(?s)<details><summary>If a loss is meant.*?</details>\n\n", "", result.stdout)
         == """\
 ### Stop: 1 resource would be replaced or removed, and 1 more may be
 
@@ -215,10 +215,10 @@ Resources:
 
 def test_what_sam_made_is_listed_under_its_source(planned):
     fewer = FUNCTIONS.replace("Count: 3", "Count: 1")
-    names = [row[1] for row in Page(planned(FUNCTIONS, fewer).stdout).rows[1:]]
+    names = [row[1] for row in Page(planned(FUNCTIONS, fewer, "--verbose").stdout).rows[1:]]
     assert [name[:3] for name in names] == ["Fn2"] * 6 + ["Fn3"] * 6
     assert (names[0], names[6]) == ("Fn2", "Fn3")
-    report = planned(FUNCTIONS, fewer, output_format="text").stdout
+    report = planned(FUNCTIONS, fewer, "--verbose", output_format="text").stdout
     assert "  - Fn2 (AWS::Lambda::Function): removed\n    - Fn2Role (AWS::IAM::Role, from Fn2): removed\n" in report
 
 
@@ -227,7 +227,7 @@ def test_a_move_between_stacks_shows_both_ends_in_every_format(planned, tmp_path
     old = "Resources: {Jobs: {Type: AWS::SQS::Queue}}"
     new = "Resources: {Child: {Type: AWS::CloudFormation::Stack, Properties: {TemplateURL: child.yaml}}}"
     assert "it moves to Child/Jobs" in Page(planned(old, new).stdout).rows[1][3]
-    report = planned(old, new, output_format="text").stdout
+    report = planned(old, new, "-v", output_format="text").stdout
     assert (
         "Outside loops in Child:\n  + Child/Jobs (AWS::SQS::Queue, holds data): added\n      it moves from Jobs"
         in report

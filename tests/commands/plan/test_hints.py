@@ -290,14 +290,15 @@ def test_keep_cannot_save_what_moves_to_another_stack(tmp_path):
 
 
 def test_keeping_a_nested_stack_keeps_what_is_in_it(tmp_path):
+    write(tmp_path, "before.yaml", HEAD % "a" + resource("Queue", TENANTS))
     write(tmp_path, "shard.yaml", HEAD % "a" + resource("Queue", TENANTS))
     old, new = (
         HEAD % "" + resource("Shard", loop, "TemplateURL: shard.yaml", "CloudFormation::Stack")
         for loop in ("", "Count: 2")
     )
-    data = kept_promises(tmp_path, old, new)
+    data = plan(tmp_path, old.replace("shard.yaml", "before.yaml"), new)
     assert ([hint["keep"] for hint in data["hints"]], data["beyond_keep"]) == (["Shard"], [])
-    assert not plan(tmp_path, old, pasted(new, *data["hints"]))["destructive"]
+    assert not plan(tmp_path, old.replace("shard.yaml", "before.yaml"), pasted(new, *data["hints"]))["destructive"]
 
 
 def test_keeping_a_sam_function_keeps_its_role(tmp_path):

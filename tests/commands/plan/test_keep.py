@@ -82,7 +82,9 @@ def test_a_hint_says_what_else_must_be_mended(tmp_path):
 
 
 def test_a_json_template_gets_json(tmp_path):
-    old = json.dumps({"Resources": {"Db": {"Type": "AWS::SQS::Queue", "Properties": {"DelaySeconds": 1}}}})
+    old = json.dumps(
+        {"Transform": "CountMacro", "Resources": {"Db": {"Type": "AWS::SQS::Queue", "Properties": {"DelaySeconds": 1}}}}
+    )
     new = old.replace('"DelaySeconds"', '"Count": 2, "DelaySeconds"')
     (hint,) = plan(tmp_path, old, new)["hints"]
     assert actions(plan(tmp_path, old, new.replace('"Count": 2', hint["text"]))) == {"Db2": "added"}

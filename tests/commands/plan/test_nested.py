@@ -226,7 +226,7 @@ def test_a_child_that_one_side_cannot_read_may_be_replaced(plan, text, words, br
 def test_loops_over_an_unknown_value_never_fall_back_on_the_default(plan, child):
     files = {"root": ROOT + stack("Tenants: !GetAtt Topic.TopicName, Other: one"), "child": child}
     same = plan(files)
-    assert (actions(same), "not compared: Child" in same["stderr"]) == ({}, True)
+    assert (actions(same), "not compared, stay the same: Child" in str(same["assumptions"])) == ({}, True)
     for change in ("one", "two"), ("DynamoDB::Table", "SQS::Queue"), ("news", "olds"):
         row = plan(files, change=change)["rows"]["Child"]
         assert (row["action"], "not known" in row["reason"]) == (MAY, True)
@@ -239,7 +239,7 @@ def test_loops_over_an_unknown_value_never_fall_back_on_the_default(plan, child)
 def test_a_remote_template_is_the_same_only_under_the_same_url_and_parameters(plan, change, expected):
     data = plan({"root": ROOT + stack("Name: a", url="'https://b.s3.amazonaws.com/v1.yaml'")}, change=change)
     assert actions(data) == expected
-    assert "not a local file" in data["stderr"]
+    assert all(words in str(data["assumptions"]) for words in ("not a local file", "[folders]"))
 
 
 @pytest.mark.parametrize(
@@ -267,14 +267,16 @@ def test_a_file_url_is_followed(plan, tmp_path):
 def test_a_child_with_an_include_may_make_anything_of_a_new_value(plan):
     child = "Transform: {Name: AWS::Include, Parameters: {Location: 's3://b/k'}}\n" + TABLES.partition("\n")[2]
     child = child.replace("ForEach: !Ref Tenants, ", "")
-    assert actions(plan({"root": ROOT + stack("Other: one"), "child": child}, change=("one", "two"))) == {"Child": MAY}
+    data = plan({"root": ROOT + stack("Other: one"), "child": child}, change=("one", "two"))
+    assert actions(data) == {"Child": MAY, "Child/Table": MAY}
 
 
-def test_a_file_that_both_sides_nest_is_a_warning(tmp_path):
+def test_a_file_that_both_sides_nest_may_have_been_edited(tmp_path):
     old, new = (write(tmp_path, name, ROOT + stack()) for name in ("old.yaml", "new.yaml"))
     write(tmp_path, "child.yaml", QUEUE)
-    assert "an edit to these is not seen" in invoke("plan", new, "--from", old).stderr
-    assert invoke("plan", new, "--from", new).stderr == ""
+    result = invoke("plan", new, "--from", old)
+    assert (result.exit_code, "--from git:" in result.stdout) == (3, True)
+    assert invoke("plan", new, "--from", new).exit_code == 0
 
 
 @pytest.mark.parametrize("hidden_in", ["root", "child", "old child"])
@@ -298,7 +300,7 @@ def test_a_no_echo_value_never_names_a_copy(plan):
 def test_an_ssm_parameter_of_a_child_goes_by_its_name(plan):
     child = QUEUE.replace("Type: String", "Type: 'AWS::SSM::Parameter::Value<String>'")
     files = {"root": ROOT + stack("Name: /first"), "child": child}
-    assert "stay the same: Child/Name" in plan(files)["stderr"]
+    assert "stay the same: Child/Name" in str(plan(files)["assumptions"])
     assert actions(plan(files, change=("first", "second")))["Child/Queue"] == MAY
 
 

@@ -76,7 +76,7 @@ class Deployed:
         assert result.exit_code in (0, 3), result.stderr
         assert "hunter" not in result.stdout + result.stderr
         data = json.loads(result.stdout)
-        assert result.exit_code == (3 if set(actions(data).values()) - {"added", "changed"} else 0)
+        assert result.exit_code == (3 if set(actions(data).values()) - {"added", "changed"} or data["failures"] else 0)
         return data | {"stderr": result.stderr, "rows": {each["name"]: each for each in data["resources"]}}
 
 
@@ -110,8 +110,10 @@ def test_a_template_in_s3_is_read_as_it_is_now(deploy):
     assert actions(stack.plan(root=packaged))["Shard0/Inner/Logs"] == "removed"
     stack.s3.delete_object(Bucket=stack.name, Key="shard")
     unread = stack.plan(root=packaged)
-    assert (actions(unread), "s3:GetObject" in unread["stderr"]) == ({}, True)
-    assert actions(stack.plan("-p", "Tenants=a,b,x", root=packaged)) == {"Shard1": MAY}
+    assert (actions(unread), "s3:GetObject" in unread["rows"]["Shard0"]["reason"]) == (
+        {"Shard0": MAY, "Shard1": MAY},
+        True,
+    )
     elsewhere = stack.plan(root=packaged.replace("amazonaws.com", "invalid"))["rows"]["Shard0"]
     assert (elsewhere["action"], "not in S3" in elsewhere["reason"]) == (MAY, True)
 

@@ -163,7 +163,7 @@ def test_an_api_whose_definition_is_included(tmp_path):
 def test_what_another_macro_may_mend_is_compared_as_written(tmp_path):
     old = one("Function", "Theirs: 1").replace("CountMacro,", "CountMacro, Theirs,")
     assert actions(plan(tmp_path, old, old)) == {}
-    assert actions(plan(tmp_path, old, old.replace("Theirs: 1", "Theirs: 2"))) == {"It": MAY}
+    assert actions(plan(tmp_path, old, old.replace("Theirs: 1", "Theirs: 2"))) == {"It": MAY, "Queue": MAY}
     assert actions(plan(tmp_path, old, old.replace("3.13", "3.12")))["It"] == MAY
 
 

@@ -53,9 +53,10 @@ def _under_other_macros(sides: Sides, old: Part, new: Part) -> dict[str, str]:
 
 def _reads_another_template(macro: str, old: Part, new: Part) -> bool:
     """A macro that is listed first reads the loops as they are written."""
-    if new.transform_order[:1] == [macro] and differing_paths((old.original or old.document).tree, new.document.tree):
-        return True
-    return bool(differing_paths(old.template, new.template))
+    pairs = [(old.template, new.template)]
+    if new.transform_order[:1] == [macro]:
+        pairs.append(((old.original or old.document).tree, new.document.tree))
+    return any(path[:1] != ("Transform",) for before, after in pairs for path in differing_paths(before, after))
 
 
 def _in_shared_files(sides: Sides, old: Part, new: Part) -> dict[str, str]:

@@ -55,15 +55,16 @@ def grouped(report: Report, verbose: bool) -> list[Group]:
     """With `verbose`, each change of each plan is a group of its own."""
     if verbose:
         return [Group([change], [plan]) for plan in report.plans for change in plan.changes]
-    groups: dict[Hashable, Group] = {}
+    shared: dict[Hashable, Group] = {}
     for plan in report.plans:
-        alike = defaultdict(list)
         for change in plan.changes:
-            alike[_likeness(change)].append(change)
-        for changes in sorted(alike.values(), key=lambda changes: not changes[0].item):
-            wording = tuple((each.name, each.entry.type, action(each), *PLAIN.details(each, 1000)) for each in changes)
-            groups.setdefault((plan.template, wording), Group(changes, [])).plans.append(plan)
-    return list(groups.values())
+            wording = change.name, change.entry.type, action(change), *PLAIN.details(change, len(change.edits))
+            shared.setdefault((plan.template, change.item, wording), Group([change], [])).plans.append(plan)
+    groups: dict[Hashable, Group] = {}
+    for single in shared.values():
+        key = tuple(single.plans), _likeness(single.first)
+        groups.setdefault(key, Group([], single.plans)).changes.append(single.first)
+    return sorted(groups.values(), key=lambda group: not group.first.item)
 
 
 def _likeness(change: Change) -> Hashable:

@@ -78,8 +78,10 @@ class _Page:
         self._reserved = 0
 
     def reserve_names(self, groups: list[Group]) -> None:
-        """Keeps room to name these resources, until `rows` is called."""
-        self._reserved = sum(_size(*self._names(group)) for group in groups)
+        """Keeps room to name these resources, and for the first few rows, until `rows` is called."""
+        self._reserved = sum(_size(*self._names(group)) for group in groups) + min(
+            _FOR_A_LIST, _size(*map(self._row, groups[:3]))
+        )
 
     def listed(self, sentences: list[str], what: str, most: int = _FOR_A_LIST) -> str:
         return self.fitting([f"- {sentence}" for sentence in sentences], most, what, "\n")
@@ -92,13 +94,14 @@ class _Page:
         return _paragraphs(separator.join(parts[:shown]), rest)
 
     def rows(self, groups: list[Group]) -> tuple[list[str], str]:
-        """The first groups as rows, and the rest by name. Names come first, but rows get an eighth of the room."""
+        """The first groups as rows, and the rest by name. If not all names fit, a few rows are still shown."""
         self._reserved = 0
         rows = [self._row(group) for group in groups]
         as_names = [_size(*self._names(group)) for group in groups]
         in_place_of_names = [max(0, _size(row) - size) for row, size in zip(rows, as_names, strict=True)]
         count = _count_fitting(in_place_of_names, self._room - sum(as_names))
-        count = max(count, _count_fitting([_size(row) for row in rows[:10]], self._room // 8))
+        if sum(as_names) > self._room:
+            count = _count_fitting([_size(row) for row in rows[:10]], self._room // 8)
         self._room -= _size(*rows[:count])
         return rows[:count], self._by_action(groups[count:])
 
