@@ -161,13 +161,20 @@ def test_an_alias_warns_since_nothing_expands_it_on_the_way(save):
 
 def test_a_file_in_s3_is_an_error_only_if_a_loop_needs_it(save):
     save("t.yaml", looped("s3://assets/data/queues.yaml"))
-    error, warning = findings("expand")
-    assert error["severity"] == "error" and '"s3://assets/data/" = "."' in warning["fix"]
+    [error] = findings("expand")
+    assert "The macro needs it" in error["cause"] and '"s3://assets/data/" = "."' in error["fix"]
     save("count-macro.toml", '[folders]\n"s3://assets/data/" = "."')
     assert list(expand()["Resources"]) == ["QueueMail", "QueueOrders"]
     api = {"Type": "AWS::ApiGateway::RestApi", "Properties": {"Body": include("s3://other/api.yaml")}}
     save("t.yaml", {"Transform": "CountMacro", "Resources": {"Api": api}})
     assert invoke("expand", "t.yaml").stderr == "" and expand()["Resources"] == {"Api": api}
+
+
+def test_a_default_does_not_stand_in_for_an_entry_of_a_file_that_is_not_read(save):
+    queue = {"Type": "AWS::SQS::Queue", "Count": {"Fn::FindInMap": ["Sizes", "prod", "N", {"DefaultValue": 1}]}}
+    mappings = {"Sizes": {"dev": {"N": 1}, **include("s3://assets/sizes.yaml")}}
+    save("t.yaml", {"Transform": "CountMacro", "Mappings": mappings, "Resources": {"Queue": queue}})
+    assert [each["severity"] for each in findings("expand")] == ["warning", "error"]
 
 
 def test_a_nested_template_reads_its_own_data(save):

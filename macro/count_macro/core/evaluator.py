@@ -223,13 +223,16 @@ class Evaluator:
         keys = list(_arguments("Fn::FindInMap", argument, (1, 2, 3, 4), "[Name, Top, Second]"))
         has_default = len(keys) > 1 and is_record(keys[-1]) and "DefaultValue" in keys[-1]
         default = keys.pop() if has_default else None
-        found = self.mappings
+        found, is_whole = self.mappings, True
         for depth, node in enumerate(keys):
             key = self.text(node)
             found = found if isinstance(found, dict) else {}
+            is_whole = is_whole and "Fn::Transform" not in found
             if key not in found:
                 found = with_text_keys(found)
             if key not in found:
+                if not is_whole:
+                    raise Unknown("The mapping is completed by an Fn::Transform that has not run.", "Write it out.")
                 if default and depth:
                     return default["DefaultValue"]
                 cause = f"Fn::FindInMap finds no {'key' if depth else 'mapping'} {show(key)}."

@@ -69,7 +69,7 @@ def _without_first_call(node: dict[str, Json]) -> dict[str, Json]:
 
 
 def _is_in_properties(place: Path) -> bool:
-    return place[0] == "Resources" and place[2:3] == ("Properties",)
+    return place[0] == "Resources" and place[2:3] == ("Properties",) and "ForEach" not in place
 
 
 class _Unread(Exception):
@@ -136,6 +136,8 @@ class _Resolution:
             file = self._find(section(call, "Parameters").get("Location"), parameters, place)
         except _Unread as unread:
             cause = f"This included file is not read: {unread.why.removesuffix('.')}."
+            if "ForEach" in holder or holder[:2] == ("Metadata", "CountMacro"):
+                raise InputError(written.finding(place, f"{cause} The macro needs it.", unread.fix)) from None
             self._unread.append(written.finding(place, cause, unread.fix, severity="warning"))
             return None
         if holder[:1] == ("Parameters",) or (not holder and "Parameters" in file.tree):
