@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import time
@@ -165,6 +166,14 @@ def test_each_nested_stack_has_the_code_that_its_parameter_picks(application, bu
     app.run("deploy", plain=builds)  # A plain `sam deploy` takes the build too.
     code = {name: app.code(app.resources(child)["Fn"]) for name, child in app.ids().items()}
     assert code == {"StageDev": "NAME = 'dev'", "StageTest": "NAME = 'test'", "StageProd": "NAME = 'prod'"}
+
+
+def test_list_shows_the_copies_of_a_nested_stack(application):
+    app = application("lists", STAGES)
+    app.write("parts/stage.yaml", STAGE)
+    app.write("samconfig.toml", "version = 0.1")
+    listed = app.run("list", "resources", "--output", "json")
+    assert re.findall(r'"LogicalResourceId": "(\w+)"', listed) == ["StageDev", "StageTest", "StageProd"]
 
 
 def test_an_update_keeps_the_stacks_count_and_never_takes_a_build_for_another(application):

@@ -31,8 +31,10 @@ def write_tree(tree: Tree, invocation: Invocation) -> str:
     stem = _stem(source, invocation)
     files = {name: _file_name(stem, name) for name in tree.stacks}
     for name, stack in reversed(tree.stacks.items()):  # Children first, so that no parent names a missing file.
-        template = _moved(stack, os.path.dirname(source), invocation.code_folder)
-        template = _pinned(_with_children(template, name, files), stack)
+        # `sam list` starts the root's paths from the current folder, wherever the template lies.
+        start = os.curdir if invocation.name.startswith("list") and not name else FOLDER
+        template = _moved(stack, start, os.path.dirname(source), invocation.code_folder)
+        template = _pinned(_with_children(template, name, files, start), stack)
         header = f"# Do not edit: count-macro sam wrote this from {printable(stack.expanded.document.name)}\n"
         content = (header + to_yaml(template)).encode()
         path = FilePath(FOLDER, files[name])
@@ -56,10 +58,10 @@ def _file_name(stem: str, stack: str) -> str:
     return ".".join([stem, *filter(None, stack.split("/")), "yaml"])
 
 
-def _moved(stack: Stack, root_folder: str, code_folder: str | None) -> Json:
-    """The template with its local paths made right for `FOLDER`."""
+def _moved(stack: Stack, start: str, root_folder: str, code_folder: str | None) -> Json:
+    """The template with its local paths made right for the folder `start`."""
     own_folder = os.path.dirname(stack.expanded.document.path)
-    moved = relocate(stack.template, own_folder, FOLDER)
+    moved = relocate(stack.template, own_folder, start)
     if not code_folder and own_folder == root_folder:
         return moved
     places = [place for place, _ in shared_paths(moved)]
@@ -78,13 +80,14 @@ def _moved(stack: Stack, root_folder: str, code_folder: str | None) -> Json:
     return rewrite(moved, rebase)
 
 
-def _with_children(template: Json, name: str, files: dict[str, str]) -> Json:
+def _with_children(template: Json, name: str, files: dict[str, str], start: str) -> Json:
     """Points each nested stack that was expanded at its own file."""
     resources = section(template, "Resources")
     for logical_id, body in resources.items():
         if file := files.get(f"{name}/{logical_id}" if name else logical_id):
             key = "Location" if body["Type"] == APPLICATION else "TemplateURL"
-            resources[logical_id] = body | {"Properties": body["Properties"] | {key: file}}
+            path = FilePath(FOLDER, file).relative_to(start).as_posix()
+            resources[logical_id] = body | {"Properties": body["Properties"] | {key: path}}
     return template | {"Resources": resources}
 
 
