@@ -17,7 +17,6 @@ from ...core.diagnostics import Path
 from ...core.placeholders import Placeholder, tokenize
 from ...core.templates import rewrite
 from ...core.values import Json, encode, function_name, no_value
-from ...engine.compiler.filters import FILTERS
 from ...engine.compiler.variables import FACT_NAMES
 from ...engine.logical_ids import pascal
 from ...engine.syntax.loops import DEFAULT_VARIABLE
@@ -26,9 +25,8 @@ from .formulas import DraftLevel, Formula, Formulas, after, matches_at
 from .outline import REFERENCES, Column, Hole, Outline, Unexplained, is_constant, is_short_sub, part
 from .references import Target, Targets
 
-_TELLTALES = "|".join(FILTERS)
 _FACTS = "|".join(FACT_NAMES)
-_LOOKS_OURS = re.compile(rf"\s*({DEFAULT_VARIABLE}\b|\w+::({_FACTS})\b|[\w.]+\s*\|\s*({_TELLTALES})\b)")
+_ALWAYS_OURS = re.compile(rf"\s*({DEFAULT_VARIABLE}\b|\w+::({_FACTS})\b)")
 _SHORT = 30  # A text up to this long is clearer as a whole field than cut around one.
 _LONGEST_BRANCHES = 100
 _PIECES = (re.compile(r"[A-Za-z0-9]+"), re.compile(r"[A-Za-z0-9]+(?:[._-][A-Za-z0-9]+)*"))
@@ -55,14 +53,18 @@ class Field(NamedTuple):
     is_optional: bool = False
 
 
-def escaped(tree: Json) -> Json:
-    """A copy as it must be written in a loop, where the macro would take `${Each}` or `${a | lower}` for its own."""
+def escaped(tree: Json, parameters: frozenset[str]) -> Json:
+    """A copy as it must be written in a loop, where the macro would take `${Each}` or `${Env | lower}` for its own."""
+
+    def is_ours(text: str) -> bool:
+        subject, bar, _ = text.partition("|")
+        return bool(_ALWAYS_OURS.match(text) or (bar and subject.strip() in parameters))
 
     def escape(path: Path, node: Json) -> Json:
         if not isinstance(node, str) or "${" not in node or "Fn::Sub" in path[-2:]:
             return node
         pieces = _split(node)
-        pieces[1::2] = [f"${{!{text}}}" if _LOOKS_OURS.match(text) else f"${{{text}}}" for text in pieces[1::2]]
+        pieces[1::2] = [f"${{!{text}}}" if is_ours(text) else f"${{{text}}}" for text in pieces[1::2]]
         return "".join(pieces)
 
     return rewrite(tree, escape)

@@ -46,7 +46,7 @@ class LoopMaker:
     def __init__(self, editor: Editor, limits: TableLimits) -> None:
         self.editor, self.limits = editor, limits
         self.parameters = frozenset((*editor.document.section("Parameters"), *PSEUDO))
-        self.escaped = cache(lambda member: escaped(member.value))
+        self.escaped = cache(lambda member: escaped(member.value, self.parameters))
 
     @cached_property
     def taken(self) -> frozenset[str]:
