@@ -3,6 +3,7 @@
 import codecs
 import json
 import os
+import pickle
 import pty
 import re
 import stat
@@ -11,6 +12,8 @@ from pathlib import Path
 
 import pytest
 
+from count_macro.commands.fold.report import summary
+from count_macro.commands.fold.run import Options
 from tests.support.command_line import invoke
 from tests.support.folding import QUEUES, folded, section
 
@@ -116,6 +119,33 @@ def test_the_manual_shows_what_fold_writes():
     page = (Path(__file__).parents[3] / "docs" / "fold.md").read_text("utf-8")
     before, after = re.findall(r"^```yaml\n(.*?)^```", page, re.MULTILINE | re.DOTALL)[:2]
     assert folded(before) == after
+
+
+TOPICS = """\
+  Topic:
+    Type: AWS::SNS::Topic
+    ForEach: {In: !Transform {Name: AWS::Include, Parameters: {Location: ?}}}
+"""
+
+
+def test_a_loop_over_a_data_file_stays_and_the_rest_is_folded(template):
+    topics = TOPICS.replace("?", "topics.yaml")
+    template.with_name("topics.yaml").write_text("news: {}\n")
+    template.write_text("Transform: CountMacro\n" + QUEUES + topics)
+    assert invoke("fold", "t.yaml", "--write").exit_code == 0
+    assert template.read_text() == FOLDED + topics
+
+
+def test_without_the_data_file_nothing_can_be_proved(template):
+    template.write_text("Transform: CountMacro\n" + QUEUES + TOPICS.replace("?", "'s3://data/topics.yaml'"))
+    result = invoke("fold", "t.yaml")
+    assert (result.exit_code, result.stdout) == (0, "")
+    assert "which fold cannot read" in result.stderr
+
+
+def test_a_summary_can_be_sent_between_processes_and_nothing_is_written(template):
+    assert pickle.loads(pickle.dumps(summary("t.yaml", Options()))) == ("t.yaml", 1, 19, 9, None)
+    assert template.read_text() == QUEUES
 
 
 def test_it_works_in_a_pipe(cli):

@@ -14,7 +14,7 @@ from ...core.diagnostics import Diagnostic, ExpansionError, Path
 from ...core.placeholders import Placeholder, Token, tokenize
 from ...core.templates import listed_transforms, rewrite, section, walk
 from ...core.values import Json, function_name
-from ...documents.document import Document
+from ...documents.document import Document, Include
 from ...documents.reader import parse_template
 from ...engine.expansion import Expansion, apply_macros, macro_names
 from ...engine.planner.keep import written_names
@@ -27,6 +27,8 @@ from ...engine.syntax.loops import (
     loop_keywords,
     loop_value,
 )
+from ...inputs.includes import Includes, inlined
+from ...inputs.project import project_for
 from ...reporting.findings import InputError
 from .editing.spans import Span
 
@@ -67,10 +69,16 @@ class Proof:
             raise Unproved(f"Another transform runs before {own}, and would see the loops. List {own} first.")
         if place := _foreign_snippet(tree, own):
             raise Unproved(f"The Fn::Transform at {place} brings in text that the macro would see, and fold cannot.")
+        self._includes, unread = _data_files(original) if own in listed else ([], None)
+        tree = inlined(tree, self._includes)
         self._aside = _Aside(tree)
         try:
             self._expected = self._baseline(tree, may_set_aside=own in listed)
         except ExpansionError as error:
+            if unread:
+                raise Unproved(
+                    f"The macro needs the included file at {_place(unread)}, which fold cannot read."
+                ) from None
             if own in listed:
                 raise original.refusal(error) from None
             raise Unproved(f"The macro would refuse the template as it is. {_first(error.diagnostics)}") from None
@@ -89,14 +97,16 @@ class Proof:
             document = parse_template(text, self._name)
             if listed_transforms(document.tree.get("Transform"))[:1] != [self._macro_name or MACRO_NAME]:
                 raise Unproved("The macro would not be the first transform.")
-            deployed, expansion = self._deployed(document.tree)
+            tree = inlined(document.tree, self._includes)
+            deployed, expansion = self._deployed(tree)
         except InputError as error:
             raise Unproved(f"The edited text would not read. {error.findings[0].cause}") from None
         except ExpansionError as error:
             raise Unproved(f"The macro would refuse it. {_first(error.diagnostics)}") from None
         if place := _difference(self._expected, deployed):
             raise Unproved(f"It would change {place}.")
-        self._aside.check(document.tree, expansion)
+        if self.fixed:
+            self._aside.check(tree, expansion)
         if not all(comment.lstrip("# \t") in text for comment in self._comments):
             raise Unproved("A comment would be lost.")
         return document
@@ -261,6 +271,15 @@ class _NoValues(Mapping[str, Json]):
 
     def __len__(self) -> int:
         return 0
+
+
+def _data_files(original: Document) -> tuple[list[Include], Path | None]:
+    """The included files that are the same for every parameter value, and the place of one that is not at hand."""
+    folders = project_for(original.path).folders if original.path else ()
+    resolved = Includes(folders).resolve(original, {})
+    unread = [finding.path for finding in resolved.unread]
+    unread += [include.holder for include in resolved.includes if include.values_used]
+    return [include for include in resolved.includes if not include.values_used], next(iter(unread), None)
 
 
 def _foreign_snippet(tree: Json, own: str) -> str | None:

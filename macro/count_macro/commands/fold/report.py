@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Iterator
 from difflib import unified_diff
 from pathlib import PurePath
+from typing import NamedTuple
 
 from ...core.templates import listed_transforms
 from ...core.values import Json
@@ -14,12 +15,30 @@ from ...documents.local_paths import local_paths, shared_paths
 from ...engine.syntax.loops import DEFAULT_VARIABLE, MACRO_NAME
 from .hints import Hint
 from .loops import Loop
-from .run import Folding
+from .run import Folding, Options, fold_file
 
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")  # To `patch`, only a line feed ends a line.
 _MOST_NAMED = 8
 _COMPARE = "Copy the file, edit it, and compare the two for each value that you deploy:"
 _POSITION = "A value follows a copy's position, so removing or inserting an item moves the later ones. Add at the end."
+
+
+class Summary(NamedTuple):
+    """What folding one file would save. `refusal` says why nothing could be proved."""
+
+    file: str
+    loops: int
+    lines_before: int
+    lines_after: int
+    refusal: str | None
+
+
+def summary(path: str, options: Options) -> Summary:
+    """Writes nothing. Raises `InputError` if the file has a fault."""
+    folding = fold_file(path, options, None, lambda _: None)
+    refusal = folding.refusal and folding.original.source.secrets.masked(folding.refusal)
+    sizes = line_count(folding.original), line_count(folding.result)
+    return Summary(folding.original.name, len(folding.loops), *sizes, refusal)
 
 
 def diff(folding: Folding) -> str:

@@ -4,7 +4,7 @@ import json
 import os
 import stat
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeVar
 
 from ...core.diagnostics import Fault, Path, nearest, shorten
@@ -65,7 +65,8 @@ class Folding:
 def fold_file(path: str, options: Options, output: str | None, progress: Progress) -> Folding:
     """Writes the result to `output`, which may be `path` itself, in the encoding that it was read in."""
     data, file = DISK.read_bytes(path), DISK.name(path)
-    folding = fold(parse_template(decode(data, file), file), options, progress)
+    document = replace(parse_template(decode(data, file), file), path=path)
+    folding = fold(document, options, progress)
     for name in options.skip:
         if name not in folding.skipped and not folding.refusal:
             near = nearest(name, [loop.name for loop in folding.loops])
