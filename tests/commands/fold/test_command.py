@@ -140,7 +140,7 @@ def test_without_the_data_file_nothing_can_be_proved(template):
     template.write_text("Transform: CountMacro\n" + QUEUES + TOPICS.replace("?", "'s3://data/topics.yaml'"))
     result = invoke("fold", "t.yaml")
     assert (result.exit_code, result.stdout) == (0, "")
-    assert "which fold cannot read" in result.stderr
+    assert "Nothing was folded. t.yaml: This included file is not read" in result.stderr
 
 
 def test_a_summary_can_be_sent_between_processes_and_nothing_is_written(template):

@@ -276,7 +276,10 @@ class _NoValues(Mapping[str, Json]):
 def _data_files(original: Document) -> tuple[list[Include], Path | None]:
     """The included files that are the same for every parameter value, and the place of one that is not at hand."""
     folders = project_for(original.path).folders if original.path else ()
-    resolved = Includes(folders).resolve(original, {})
+    try:
+        resolved = Includes(folders).resolve(original, {})
+    except InputError as error:
+        raise Unproved(f"{error.first_error.file}: {error.first_error.cause}") from None
     unread = [finding.path for finding in resolved.unread]
     unread += [include.holder for include in resolved.includes if include.values_used]
     return [include for include in resolved.includes if not include.values_used], next(iter(unread), None)
