@@ -1,20 +1,23 @@
 """`count-macro check`."""
 
+import os
+
 import click
 
 from ..aws.client import AwsError
+from ..batch.check import check_folders
 from ..commands.check.formats import as_annotation, as_sarif
 from ..commands.check.lint import LEVELS
 from ..commands.check.run import Checked, Checker
 from ..inputs.loader import Inputs
-from ..reporting.escaping import json_text
-from ..reporting.findings import Finding
+from ..reporting.escaping import json_text, printable
+from ..reporting.findings import Finding, InputError
 from .options import FILE, input_options
 from .output import FAULT, as_json, format_option, print_findings, progress
 
 
 @click.command()
-@click.argument("files", metavar="FILE...", type=FILE, nargs=-1, required=True)
+@click.argument("files", metavar="PATH...", type=FILE, nargs=-1, required=True)
 @format_option("text", "json", "github", "sarif", default="text", help="All but text put findings on standard output.")
 @click.option("--lint-config", metavar="FILE", type=FILE, help="cfn-lint's configuration. Default: .cfnlintrc.")
 @click.option(
@@ -32,14 +35,22 @@ def check(
 ) -> None:
     """Expand and lint templates, with findings at source lines.
 
+    A folder stands for every root template under it, in each environment of its samconfig.
+
     \b
     Examples:
       count-macro check template.yaml
+      count-macro check .
       count-macro check stacks/*.yaml -p InstanceCount=3 --format json
     """
     try:
         with progress() as doing:
-            checked = Checker(lint_config, fail_from, doing).files(files, inputs, skip_unrelated=skip_unrelated)
+            if any(map(os.path.isdir, files)):
+                checked = check_folders(files, inputs, lint_config, fail_from, doing)
+            else:
+                checked = Checker(lint_config, fail_from, doing).files(files, inputs, skip_unrelated=skip_unrelated)
+    except InputError as error:
+        checked = Checked(0, list(error.findings))
     except AwsError as error:
         if output_format == "text":
             raise
@@ -65,4 +76,7 @@ def _total(checked: Checked) -> str:
         return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
     errors, warnings = counted(checked.errors, "error"), counted(len(checked.findings) - checked.errors, "warning")
-    return f"Checked {counted(checked.files, 'file')}: {errors}, {warnings}."
+    files = counted(checked.files, "file")
+    if set(checked.environments) - {"default"}:
+        files += printable(f" in {', '.join(checked.environments)}")
+    return f"Checked {files}: {errors}, {warnings}."

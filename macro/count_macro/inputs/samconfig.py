@@ -30,14 +30,31 @@ class SamConfig(NamedTuple):
     warnings: tuple[Finding, ...] = ()
 
 
+class Environment(NamedTuple):
+    """An environment that deploys some template.
+
+    `config_file` is set where `samconfig_for` needs it. `names_template` says that the environment names that template.
+    """
+
+    name: str = "default"
+    config_file: str | None = None
+    stack_name: str | None = None
+    region: str | None = None
+    names_template: bool = False
+
+    @property
+    def option(self) -> str | None:
+        """What --config-env would be."""
+        return None if self.name == "default" else self.name
+
+
 def samconfig_for(
     template: str, declared: Collection[str], file: str | None, environment: str | None, files: Files = DISK
 ) -> SamConfig:
     """`file` and `environment` are --config-file and --config-env. `declared` are the template's parameters."""
     folder = Path(template).parent
     if file:
-        is_beside = not files.is_file(file) and files.is_file(str(folder / file))
-        return read_samconfig(folder / file if is_beside else Path(file), environment, declared, files)
+        return read_samconfig(_given_config(file, folder, files), environment, declared, files)
     with gathering() as warnings:
         beside, project = config_in(folder, files), _project_config(template, environment, files, warnings)
         if beside and project:
@@ -56,6 +73,35 @@ def samconfig_for(
             cause = f"There is no such file, and so no environment {shorten(environment)}."
             raise NoEnvironment(Finding(files.name(str(folder / _NAMES[0])), cause, "Name it with --config-file."))
     return config._replace(warnings=(*warnings, *config.warnings))
+
+
+def environments_of(template: str, file: str | None, files: Files) -> list[Environment]:
+    """The environments that have settings for `sam deploy` and name no other template, or else the default one.
+
+    They come from --config-file, from the configuration beside the template, or from the nearest that names it.
+    """
+    folder, real_path = Path(template).parent, files.real_path(template)
+    own = _given_config(file, folder, files) if file else config_in(folder, files)
+    others = (config_in(other, files) for other in _project_folders(folder))
+    for path in [own] if own else filter(None, others):
+        try:
+            tree = read_sam_file(str(path), files)
+        except InputError:  # Loading the template reports it.
+            continue
+        names = [str(name) for name in tree] if isinstance(tree, dict) else []
+        named = {name: _named_templates(tree, name, path, files) for name in names}
+        if not own and not any(real_path in templates for templates in named.values()):
+            continue
+        found = []
+        for name, templates in named.items():
+            settings = _settings(tree, name, "deploy")
+            if settings and (real_path in templates or not templates):
+                texts = {key: str(settings[key]) for key in ("stack_name", "region") if settings.get(key)}
+                config_file = file if own or templates else str(path)
+                found.append(Environment(name, config_file, names_template=bool(templates), **texts))
+        if found:
+            return found
+    return [Environment(config_file=file)]
 
 
 def has_samconfig(template: str, environment: str | None, files: Files) -> bool:
@@ -109,12 +155,23 @@ def _project_config(template: str, environment: str | None, files: Files, warnin
             cause = f"{error.findings[0].cause} So it is not known whether this file names {template}."
             warnings.append(error.findings[0]._replace(cause=cause, severity="warning"))
             continue
-        tables = [_settings(tree, environment, command) for command in ("deploy", "build")]
-        names = [table[key] for table in tables for key in ("template_file", "template") if key in table]
-        named = (str(path.parent / str(name)) for name in (*names, _BUILT_TEMPLATE))
-        if files.real_path(template) in map(files.real_path, filter(files.is_file, named)):
+        built = files.real_path(str(path.parent / _BUILT_TEMPLATE))
+        if files.real_path(template) in {built, *_named_templates(tree, environment, path, files)}:
             return path
     return None
+
+
+def _given_config(file: str, folder: Path, files: Files) -> Path:
+    is_beside = not files.is_file(file) and files.is_file(str(folder / file))
+    return folder / file if is_beside else Path(file)
+
+
+def _named_templates(tree: Any, environment: str | None, config: Path, files: Files) -> set[str]:
+    """The real paths of the source templates that an environment builds or deploys."""
+    tables = [_settings(tree, environment, command) for command in ("deploy", "build")]
+    names = [str(table[key]) for table in tables for key in ("template_file", "template") if key in table]
+    paths = [str(config.parent / name) for name in names if ".aws-sam" not in Path(name).parts]
+    return {files.real_path(path) for path in paths if files.is_file(path)}
 
 
 def _project_folders(folder: Path) -> list[Path]:

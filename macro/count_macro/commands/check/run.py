@@ -1,7 +1,7 @@
 """`count-macro check`: every finding on a set of templates."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from os.path import realpath
 from typing import NamedTuple
@@ -15,8 +15,11 @@ from .subject import Subject
 
 
 class Checked(NamedTuple):
+    """The result of a run. `environments` are those that a run over a folder found."""
+
     files: int
     findings: list[Finding]
+    environments: tuple[str, ...] = ()
 
     @property
     def errors(self) -> int:
@@ -44,11 +47,13 @@ class Checker:
     doing: Callable[[str], None] = lambda _: None
     _linters: dict[str | None, Linter] = field(default_factory=dict, init=False)
 
-    def template(self, path: str, inputs: Inputs) -> list[Finding]:
-        """Every finding on one template and its nested templates."""
-        return self.files([path], inputs).findings
+    def template(self, path: str, inputs: Inputs, also_declared: Collection[str] = ()) -> list[Finding]:
+        """Every finding on one template and its nested templates. `also_declared` is as for `Loaded.expand`."""
+        return self.files([path], inputs, also_declared=also_declared).findings
 
-    def files(self, paths: Iterable[str], inputs: Inputs, *, skip_unrelated: bool = False) -> Checked:
+    def files(
+        self, paths: Iterable[str], inputs: Inputs, *, skip_unrelated: bool = False, also_declared: Collection[str] = ()
+    ) -> Checked:
         """A fault in one file is a finding, and the others are still checked."""
         templates, files = [], 0
         with gathering() as findings:
@@ -64,6 +69,7 @@ class Checker:
                 except InputError as error:
                     findings += error.findings
             declared = {name for loaded in templates for name in loaded.document.section("Parameters")}
+            declared.update(also_declared)
             if len(templates) < files:  # A file that could not be read may be the one that declares a name.
                 declared |= {given.name for given in inputs.parameters}
             passes: list[_Pass] = []

@@ -1,0 +1,1 @@
+"""Runs a command over a folder: every root template, in every environment, for one report."""
