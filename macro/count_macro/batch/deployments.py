@@ -10,7 +10,7 @@ from ..analysis.nested import Child, nested_templates
 from ..core.diagnostics import shorten
 from ..core.templates import section
 from ..core.values import Json
-from ..inputs.loader import Inputs
+from ..inputs.loader import Inputs, refuse_assignment
 from ..inputs.project import project_for
 from ..inputs.samconfig import Environment, environments_of
 from ..reporting.findings import Failure, Finding, InputError, UsageError
@@ -22,7 +22,15 @@ class Deployment(NamedTuple):
 
     template: str
     environment: Environment
-    parameters: frozenset[str]
+    parameters: frozenset[str] = frozenset()
+
+    @property
+    def identity(self) -> tuple[str, str]:
+        return os.path.abspath(self.template), self.environment.name
+
+    @property
+    def label(self) -> str:
+        return f"{self.template} ({self.environment.name})" if self.environment.option else self.template
 
     def inputs(self, shared: Inputs) -> Inputs:
         """The command's options, with this environment chosen."""
@@ -34,6 +42,9 @@ def wanted_deployments(paths: Sequence[str], inputs: Inputs) -> list[Deployment]
     if "-" in (*paths, *inputs.parameters_files):
         raise UsageError("Standard input cannot serve several templates. Give a file.")
     for path in paths:
+        refuse_assignment(path)
+        if not os.path.exists(path):  # It is not quoted, since it may be the second word of a secret.
+            raise UsageError(f"Argument {paths.index(path) + 1} is no file or folder. Quote a value that has spaces.")
         project_for(path, inputs.files)  # A fault in count-macro.toml is reported once, and not for each template.
     refuse_empty_folders(paths)
     found = deployments(paths, inputs)

@@ -50,6 +50,10 @@ def tree_of(path: str, files: Files) -> Json:
         return {}
 
 
+def is_template(path: str) -> bool:
+    return _template_at(path, DISK) is not None
+
+
 def _template_at(path: str, files: Files) -> Json:
     """None for a file of another kind. Most are told from their text, which saves parsing them."""
     try:

@@ -5,11 +5,14 @@ import sys
 
 import click
 
+from ..batch import fold as folders
+from ..commands.fold import report
+from ..commands.fold.run import Options, fold_file
 from ..documents.writer import names_folder
 from ..reporting.escaping import json_text, printable
 from ..reporting.secrets import Secrets
 from .options import FILE
-from .output import colour, format_option, progress
+from .output import FAULT, colour, format_option, print_findings, progress
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
@@ -36,15 +39,18 @@ def fold(
     """Turn the repeated parts of a template into loops, proved to deploy the same.
 
     Prints a diff and changes nothing, unless --write or -o is given. Every logical ID stays as it is.
+    Given a folder, it lists what each template would save.
 
     \b
     Examples:
       count-macro fold template.yaml
       count-macro fold template.yaml --skip Alarm --write
     """
-    from ..commands.fold import report  # Slow to import, and every command would pay for it.
-    from ..commands.fold.run import Options, fold_file
-
+    if os.path.isdir(template):
+        if write or output is not None:
+            raise click.UsageError("A folder is only surveyed. Give one template with --write or -o.")
+        _survey(template, Options(skip, tables, macro_name), output_format)
+        return
     is_stream = template == "-" or (os.path.exists(template) and not os.path.isfile(template))
     if write and (output is not None or is_stream):
         raise click.UsageError("--write edits TEMPLATE, which must be a file. To write elsewhere, give only -o.")
@@ -64,6 +70,17 @@ def fold(
         text = folding.result.source.text if output else report.diff(folding)
         _print(text, folding.original.source.secrets, is_diff=not output)
     click.echo("\n".join(map(printable, report.sentences(folding, "<stdout>" if output == "-" else target))), err=True)
+
+
+def _survey(folder: str, options: Options, output_format: str) -> None:
+    with progress() as doing:
+        summaries, findings = folders.survey(folder, options, doing)
+    if output_format == "json":
+        click.echo(json_text({"templates": [each._asdict() for each in summaries]}))
+    else:
+        click.echo("\n".join(map(printable, folders.sentences(summaries))))
+    print_findings(findings)
+    click.get_current_context().exit(FAULT if findings else 0)
 
 
 def _print(text: str, secrets: Secrets, *, is_diff: bool) -> None:

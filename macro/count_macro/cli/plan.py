@@ -1,9 +1,11 @@
 """`count-macro plan`."""
 
+import os
 from typing import Any
 
 import click
 
+from ..batch.plan import following_renames, plan_folders
 from ..commands.plan.report.data import as_data
 from ..commands.plan.report.markdown import as_markdown
 from ..commands.plan.report.model import Report
@@ -12,7 +14,7 @@ from ..commands.plan.request import Request
 from ..commands.plan.run import plan_update
 from ..reporting.escaping import json_text
 from .options import FILE, assignments, input_options
-from .output import DESTRUCTIVE, FAULT, colour, format_option, print_findings
+from .output import DESTRUCTIVE, FAULT, colour, format_option, print_findings, progress
 
 _STYLES: dict[Tone, dict[str, Any]] = {
     "heading": {"bold": True},
@@ -23,7 +25,7 @@ _STYLES: dict[Tone, dict[str, Any]] = {
 
 
 @click.command()
-@click.argument("template", type=FILE)
+@click.argument("paths", metavar="PATH...", type=FILE, nargs=-1, required=True)
 @click.option("--from", "old", metavar="OLD", type=FILE, help="Compare with a git revision (git:REV), or a template.")
 @click.option(
     "--from-parameter",
@@ -75,23 +77,31 @@ _STYLES: dict[Tone, dict[str, Any]] = {
 @click.option("-v", "--verbose", is_flag=True, help="Give each resource a row of its own.")
 @format_option("text", "json", "markdown", default="text", help="Default: text.")
 @input_options
-def plan(fail_on: str, output_format: str, verbose: bool, **options: Any) -> None:
-    """Show what deploying TEMPLATE would add, change, replace and remove. Nothing is changed.
+def plan(paths: tuple[str, ...], fail_on: str, output_format: str, verbose: bool, **options: Any) -> None:
+    """Show what deploying a template would add, change, replace and remove. Nothing is changed.
+
+    A folder stands for every root template under it. With a folder or several paths, every environment is planned.
 
     Exits with 3 if the update fails or may fail, or if it has a loss that is not approved or allowed.
 
     \b
     Examples:
       count-macro plan web.yaml --from git:origin/main
+      count-macro plan . --from git:origin/main --format markdown
       count-macro plan web.yaml --from web.yaml --from-parameter Size=5 -p Size=2
       count-macro plan web.yaml --stack web -p Size=2
       count-macro plan web.yaml --stack web --allow 'Worker*' --format markdown
     """
-    request = Request(**options, certain_only=fail_on == "certain")
-    show(Report([plan_update(request)]), output_format, verbose)
+    request = Request(paths[0], **options, certain_only=fail_on == "certain")
+    if len(paths) == 1 and not os.path.isdir(paths[0]):
+        report = Report([plan_update(following_renames(request))])
+    else:
+        with progress() as doing:
+            report = plan_folders(paths, request, doing)
+    _show(report, output_format, verbose)
 
 
-def show(report: Report, output_format: str, verbose: bool) -> None:
+def _show(report: Report, output_format: str, verbose: bool) -> None:
     """Prints the report, and exits with the worst code of its plans."""
     if output_format == "json":
         click.echo(json_text(as_data(report)))

@@ -58,8 +58,7 @@ class Inputs:
 
     def load(self, path: str) -> "Loaded":
         """Reads a template and the SAM configuration that goes with it."""
-        if re.match(r"[A-Za-z0-9]+=", path) and not os.path.exists(path):
-            raise UsageError("A Key=Value stands where a template should. Write -p before each one.")
+        refuse_assignment(path)
         self.share_standard_input(path)
         document = read_template(path, self.files)
         with gathering(document.warnings):
@@ -136,6 +135,12 @@ class Loaded:
             except ExpansionError as error:
                 raise document.refusal(error) from None
         return Expanded(document, values, expansion, (*findings, *document.included_warnings), includes)
+
+
+def refuse_assignment(path: str) -> None:
+    """A message about a missing file would show the value, which may be a secret."""
+    if re.match(r"[A-Za-z0-9]+=", path) and not os.path.exists(path):
+        raise UsageError("A Key=Value stands where a template should. Write -p before each one.")
 
 
 def _how_to_give(name: str, declaration: Json) -> str:
