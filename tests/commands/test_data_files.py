@@ -127,13 +127,14 @@ def test_a_file_that_cloudformation_would_refuse_is_refused_at_its_line(save, da
 def test_a_missing_file_is_reported_at_its_location(save):
     save("t.yaml", looped("lost.yaml"))
     [found] = findings("expand")
-    assert (found["file"], found["path"][-1], found["cause"]) == ("t.yaml", "Location", "There is no file lost.yaml.")
+    assert (found["file"], found["path"][-1]) == ("t.yaml", "Location") and "no file lost.yaml" in found["cause"]
 
 
 def test_a_propertys_file_that_a_build_may_make_only_warns(save):
     api = {"Type": "AWS::ApiGateway::RestApi", "Properties": {"Body": include("api.yaml")}}
     save("t.yaml", {"Transform": "CountMacro", "Resources": {"Api": api}})
-    assert [each["cause"] for each in findings("expand", code=0)] == ["There is no file api.yaml."]
+    [found] = findings("expand", code=0)
+    assert "no file api.yaml" in found["cause"]
 
 
 def test_parameters_cannot_be_included(save):
@@ -162,7 +163,7 @@ def test_an_alias_warns_since_nothing_expands_it_on_the_way(save):
 def test_a_file_in_s3_is_an_error_only_if_a_loop_needs_it(save):
     save("t.yaml", looped("s3://assets/data/queues.yaml"))
     [error] = findings("expand")
-    assert "The macro needs it" in error["cause"] and '"s3://assets/data/" = "."' in error["fix"]
+    assert "not a local file" in error["cause"] and '"s3://assets/data/" = "."' in error["fix"]
     save("count-macro.toml", '[folders]\n"s3://assets/data/" = "."')
     assert list(expand()["Resources"]) == ["QueueMail", "QueueOrders"]
     api = {"Type": "AWS::ApiGateway::RestApi", "Properties": {"Body": include("s3://other/api.yaml")}}

@@ -127,8 +127,8 @@ class Document:
     included_warnings: tuple[Finding, ...] = ()
     unread: tuple[Finding, ...] = ()
     _written: "Document | None" = None
-    # The files that it includes, by name. Each is read once, however often the template is expanded.
-    data_files: "dict[str, Document | InputError]" = field(default_factory=dict, compare=False, repr=False)
+    # The files that it includes, by name, so that each is read once. None stands for one that has a fault.
+    data_files: "dict[str, Document | None]" = field(default_factory=dict, compare=False, repr=False)
 
     @property
     def written(self) -> "Document":

@@ -15,7 +15,6 @@ from ..reporting.findings import InputError, Severity
 from ..reporting.secrets import SECRET_FIELDS
 from .document import Document, Node, Position, Source
 from .files import DISK, Files
-from .files import MOST_BYTES as MOST_BYTES
 from .parsing import MOST_DEPTH, STANDARD, Malformed, end_of, parse_events, refuse_excess, start_of, too_deep
 
 # CloudFormation itself reads these. The other known tags are read by the SAM CLI and cfn-lint, and never written.

@@ -1,25 +1,22 @@
 """`AWS::Include`. CloudFormation resolves it before a template's macros run, so the commands do the same first."""
 
-import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from itertools import takewhile
 from typing import NamedTuple
-from urllib.parse import quote, unquote
 
-from ..aws.client import Aws, AwsError
-from ..core.diagnostics import Fault, Path, Unknown, shorten
-from ..core.evaluator import Evaluator
-from ..core.parameters import NeedsValue, Parameters
-from ..core.templates import rewrite, section, walk
-from ..core.values import Json, encode
+from ..aws.client import Aws
+from ..core.diagnostics import Path
+from ..core.parameters import Parameters
+from ..core.templates import rewrite, section
+from ..core.values import Json
 from ..documents.document import Document, Include, Node
 from ..documents.files import MOST_BYTES
-from ..documents.reader import parse_document
 from ..reporting.findings import Finding, InputError
-from .folders import FILE_NAME, Folder, advice, as_written
+from .data_files import INCLUDE, DataFiles, NotRead
+from .folders import Folder
 
-_TRANSFORM, _INCLUDE = "Fn::Transform", "AWS::Include"
+_TRANSFORM = "Fn::Transform"
 
 
 class Includes(NamedTuple):
@@ -30,7 +27,7 @@ class Includes(NamedTuple):
 
     def resolve(self, document: Document, values: Mapping[str, Json]) -> Document:
         """The document with the entries of each file that can be found. Raises `InputError`."""
-        return _Resolution(self, document, values).document() if _INCLUDE in document.source.text else document
+        return _Resolution(self, document, values).document() if INCLUDE in document.source.text else document
 
 
 def inlined(tree: Json, includes: Iterable[Include]) -> Json:
@@ -54,7 +51,7 @@ def _calls(node: Json) -> list[Json]:
 
 
 def _is_include(call: Json) -> bool:
-    return isinstance(call, dict) and call.get("Name") == _INCLUDE
+    return isinstance(call, dict) and call.get("Name") == INCLUDE
 
 
 def _leading_includes(node: Json) -> list[Json]:
@@ -68,34 +65,11 @@ def _without_first_call(node: dict[str, Json]) -> dict[str, Json]:
     return others | {_TRANSFORM: later} if later else others
 
 
-def _is_in_properties(place: Path) -> bool:
-    return place[0] == "Resources" and place[2:3] == ("Properties",) and "ForEach" not in place
-
-
-class _Unread(Exception):
-    """An included file cannot be found, which is no fault unless a loop needs it."""
-
-    def __init__(self, why: str, fix: str) -> None:
-        self.why, self.fix = why, fix
-
-
-class _Definitions(NamedTuple):
-    """What a `Location` may depend on besides parameters and mappings."""
-
-    template: Json
-
-    def is_resource(self, name: str) -> bool:
-        return name in section(self.template, "Resources")
-
-    def condition(self, name: str) -> Json:
-        raise Unknown("An include is resolved before any condition.", "")
-
-
 class _Resolution:
     """Resolves the includes of one template for one set of values."""
 
     def __init__(self, includes: Includes, written: Document, values: Mapping[str, Json]) -> None:
-        self._folders, self._aws = includes
+        self._files = DataFiles(written, includes.folders, includes.aws)
         self._written, self._values = written, values
         self._read: list[Include] = []
         self._unread: list[Finding] = []
@@ -133,12 +107,9 @@ class _Resolution:
         written, place = self._written, (*holder, _TRANSFORM, "Parameters", "Location")
         parameters = Parameters(written.section("Parameters"), self._values)
         try:
-            file = self._find(section(call, "Parameters").get("Location"), parameters, place)
-        except _Unread as unread:
-            cause = f"This included file is not read: {unread.why.removesuffix('.')}."
-            if "ForEach" in holder or holder[:2] == ("Metadata", "CountMacro"):
-                raise InputError(written.finding(place, f"{cause} The macro needs it.", unread.fix)) from None
-            self._unread.append(written.finding(place, cause, unread.fix, severity="warning"))
+            file = self._files.find(section(call, "Parameters").get("Location"), parameters)
+        except NotRead as unread:
+            self._do_without(unread, place)
             return None
         if holder[:1] == ("Parameters",) or (not holder and "Parameters" in file.tree):
             raise InputError(written.finding(place, "CloudFormation includes no parameters.", "Declare them here."))
@@ -150,89 +121,14 @@ class _Resolution:
         self._read.append(Include(holder, call, file, parameters.used))
         return file
 
-    def _find(self, location: Json, parameters: Parameters, place: Path) -> Document:
-        tree = self._written.tree
-        evaluator = Evaluator(parameters, section(tree, "Mappings"), _Definitions(tree))
-        try:
-            if mapped := as_written(location, self._folders):
-                return self._local(mapped.folder.path_of(evaluator.text(mapped.rest)), place)
-            url = evaluator.text(location)
-        except Fault as fault:
-            is_local = isinstance(fault, NeedsValue) and "://" not in encode(location)
-            fix = "Give that value." if is_local else advice(location, self._written.path)
-            raise _Unread(f"its Location is not known. {fault.cause}", fix) from None
-        if "${" in url:
-            raise _Unread("its Location has a placeholder", "CloudFormation reads it before any loop. Name one file.")
-        if mapped := as_written(url, self._folders):
-            return self._local(mapped.folder.path_of(mapped.rest), place)
-        relative = unquote(url.removeprefix("file://")) if url.startswith("file://") else url
-        if "://" not in relative and self._written.path:
-            return self._local(os.path.join(os.path.dirname(self._written.path), relative), place)
-        if self._aws and url.startswith("s3://"):
-            return self._from_s3(url, self._aws)
-        raise _Unread("it is not a local file", advice(location, self._written.path))
-
-    def _local(self, path: str, place: Path) -> Document:
-        """A file may be missing for a good reason, and is then a fault only if a loop needs it.
-
-        A build may make a property's file, such as an API definition. No revision has such a file, and standard input
-        has no folder.
-        """
-        written, files = self._written, self._written.files
-        path = "./-" if path == "-" else path.removeprefix("./")
-        name = files.name(path)
-        try:
-            if not files.is_file(path):
-                fix = f"A Location starts from the template's folder, or from an entry of {FILE_NAME}."
-                raise InputError(written.finding(place, f"There is no file {shorten(name, 200)}.", fix))
-            if name not in written.data_files:
-                written.data_files[name] = self._parsed(path)
-            found = written.data_files[name]
-            if isinstance(found, InputError):
-                raise InputError(*found.findings)
-            return found
-        except InputError as error:
-            if files.is_disk and written.path != "-":
-                if files.is_file(path) or not _is_in_properties(place):
-                    raise
-                self._warnings.append(error.first_error._replace(severity="warning"))
-            raise _Unread(f"{name}: {error.first_error.cause}", error.first_error.fix) from None
-
-    def _parsed(self, path: str) -> Document | InputError:
-        files = self._written.files
-        try:
-            file = parse_document(files.read_text(path), files.name(path))
-            return self._checked(replace(file, path=path, files=files))
-        except InputError as error:
-            return error
-
-    def _from_s3(self, url: str, aws: Aws) -> Document:
-        try:
-            if url not in self._written.data_files:
-                file = aws.template_at(f"https://s3.amazonaws.com/{quote(url.removeprefix('s3://'))}")
-                self._written.data_files[url] = self._checked(file)
-        except AwsError as error:
-            if not error.is_refusal:
-                raise
-            raise _Unread(error.message, "Check the Location and your access.") from None
-        found = self._written.data_files[url]
-        assert isinstance(found, Document)
-        return found
-
-    def _checked(self, file: Document) -> Document:
-        """Holds the file to CloudFormation's rules. It is uploaded as it is, so no tool mends it on the way."""
-        file.source.secrets = self._written.source.secrets
-        if not isinstance(file.tree, dict):
-            fix = "Write each item as a key, such as `orders: {}`."
-            raise InputError(file.finding((), "An included file must be a mapping at the top.", fix))
-        cause, fix = "An included file cannot have short tags.", "Write the long form, such as {Ref: Name}."
-        faults = [file.source.finding(at, cause, fix) for at in file.short_tags[:100]]
-        for path, node in walk(file.tree) if _INCLUDE in file.source.text else ():
-            if any(map(_is_include, _calls(node))):
-                cause = "An included file cannot include another."
-                faults.append(file.finding((*path, _TRANSFORM), cause, "Include both from the template."))
-        if faults:
-            raise InputError(*faults)
-        cause = "CloudFormation reads an included file as it is, and takes no YAML alias."
-        aliases = [file.source.finding(at, cause, "Write the value out, or use Defaults.") for at in file.aliases[:1]]
-        return replace(file, warnings=(*file.warnings, *(each._replace(severity="warning") for each in aliases)))
+    def _do_without(self, unread: NotRead, place: Path) -> None:
+        """Raises, unless the macro may not need the file. One under `Properties` may still be made by a build."""
+        cause = f"This included file is not read: {unread.why.removesuffix('.')}."
+        warning = self._written.finding(place, cause, unread.fix, severity="warning")
+        is_needed = "ForEach" in place or place[:2] == ("Metadata", "CountMacro")
+        is_property = place[0] == "Resources" and place[2:3] == ("Properties",)
+        if is_needed or (unread.is_missing and not is_property):
+            raise InputError(warning._replace(severity="error"))
+        self._unread.append(warning)
+        if unread.is_missing:
+            self._warnings.append(warning)
