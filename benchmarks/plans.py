@@ -1,5 +1,7 @@
-"""`plan`: how its time grows with the tenants in nested stacks."""
+"""`plan`: how its time grows with the tenants in nested stacks, and what reading the old side from git adds."""
 
+import shutil
+import subprocess
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -67,6 +69,33 @@ def growth(folder: Path) -> Figure:
     return Figure(work, 10 * ratio(lambda: plan(200), lambda: [plan(20) for _ in range(10)], 9), "x 20", 12)
 
 
+def from_git(folder: Path) -> Figure:
+    """One tenant is added to a samconfig. Both plans run in this process, and the time of git's processes counts."""
+    project, checkout = folder / "project", folder / "checkout"
+
+    def write_project(tenants: int) -> None:
+        project.mkdir(exist_ok=True)
+        names = ",".join(f"t{n}" for n in range(tenants))
+        config = f'version = 0.1\n[default.deploy.parameters]\nparameter_overrides = "Tenants={names}"\n'
+        for name, text in {"root.yaml": _ROOT, "shard.yaml": _SHARD, "samconfig.toml": config}.items():
+            (project / name).write_text(text)
+
+    write_project(199)
+    shutil.copytree(project, checkout)
+    author = ["-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.com", "-c", "commit.gpgsign=false"]
+    for command in (["init", "-q"], ["add", "."], ["commit", "-qm", "Before"]):
+        subprocess.run(["git", *author, *command], cwd=project, check=True)
+    write_project(200)
+
+    def plan(old: str) -> dict[str, int]:
+        return plan_update(Request(str(project / "root.yaml"), Inputs(region="us-east-1"), old=old)).totals
+
+    work, old_root = "that plan from a git revision", str(checkout / "root.yaml")
+    check(plan("git:HEAD") == plan(old_root) and plan(old_root)["added"] == 4, work)
+    return Figure(work, ratio(lambda: plan("git:HEAD"), lambda: plan(old_root), 9), "x checkout", 1.2)
+
+
 def figures() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as folder:
         yield growth(Path(folder))
+        yield from_git(Path(folder))

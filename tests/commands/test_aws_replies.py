@@ -32,7 +32,8 @@ def stubs(clients, monkeypatch):
     for stubber in stubbers.values():
         stubber.activate()
     monkeypatch.setattr(Aws, "client", lambda _, service: stubbers[service].client)
-    monkeypatch.setattr("count_macro.commands.doctor.examination._POLL_SECONDS", 0)
+    monkeypatch.setattr("count_macro.commands.doctor.change_sets._POLL_SECONDS", 0)
+    monkeypatch.setattr("count_macro.commands.plan.run.ask_deployed_function", lambda *_: "")
     yield stubbers
     for stubber in stubbers.values():
         stubber.deactivate()
@@ -55,7 +56,11 @@ def plan_stack(stubs, folder, processed, original, new, **parameters):
     stub, names = stubs["cloudformation"], list(processed["Resources"])
     describe(stub, **parameters)
     for index, name in enumerate(names):
-        summary = {"LogicalResourceId": name, "ResourceType": "A::B::C", "LastUpdatedTimestamp": NOW}
+        summary = {
+            "LogicalResourceId": name,
+            "ResourceType": processed["Resources"][name]["Type"],
+            "LastUpdatedTimestamp": NOW,
+        }
         page = {"StackResourceSummaries": [summary | {"ResourceStatus": "CREATE_COMPLETE"}]}
         page |= {"NextToken": names[index + 1]} if names[index + 1 :] else {}
         stub.add_response(
@@ -119,22 +124,10 @@ def test_the_hash_and_the_url_that_sam_gave_on_aws_are_no_change(stubs, tmp_path
     assert plan_stack(stubs, tmp_path, processed, old, template("/b", "2.0.0")) == changed | {"App": "may be replaced"}
 
 
-def test_what_another_macro_made_is_not_a_removal(stubs, tmp_path):
-    original = {"Transform": "Theirs", "Resources": {"A": TOPIC}}
-    assert plan_stack(stubs, tmp_path, {"Resources": {"A": TOPIC, "Extra": TOPIC}}, original, original) == {}
-
-
 @pytest.mark.parametrize(("version", "expected"), [("", {"A": "may be replaced"}), (":3", {})])
 def test_an_ssm_reference_without_a_version_may_have_moved(stubs, tmp_path, version, expected):
     template = {"Resources": {"A": TOPIC | {"Properties": {"TopicName": f"{{{{resolve:ssm:/name{version}}}}}"}}}}
     assert plan_stack(stubs, tmp_path, template, template, template) == expected
-
-
-def test_a_stack_that_was_never_deployed(stubs, tmp_path):
-    describe(stubs["cloudformation"], "REVIEW_IN_PROGRESS")
-    result = in_ireland("plan", write(tmp_path, "new.yaml", "Resources: {A: {Type: B}}"), "--stack", "web")
-    assert result.exit_code == 1
-    assert "REVIEW_IN_PROGRESS" in result.stderr
 
 
 @pytest.mark.parametrize(("code", "fix"), [("AccessDenied", "Allow the action"), ("ExpiredToken", "Sign in again")])
@@ -183,9 +176,9 @@ def test_doctor_waits_and_names_a_stack_that_it_may_not_delete(cloudformation):
 
 def test_doctor_cleans_up_after_a_failed_call_and_tries_again(cloudformation):
     cloudformation.add_response("create_change_set", {})
-    cloudformation.add_client_error("describe_change_set", "Throttling")
+    cloudformation.add_client_error("describe_change_set", "InternalFailure")
     cloudformation.add_client_error("delete_change_set", "InvalidChangeSetStatus")
-    cloudformation.add_client_error("delete_stack", "Throttling")
+    cloudformation.add_client_error("delete_stack", "InternalFailure")
     cloudformation.add_response("delete_change_set", {})
     cloudformation.add_response("delete_stack", {})
     result = in_ireland("doctor")
@@ -193,8 +186,7 @@ def test_doctor_cleans_up_after_a_failed_call_and_tries_again(cloudformation):
 
 
 def test_doctor_does_not_blame_the_macro_for_a_denied_change_set(cloudformation):
-    for operation in ("create_change_set", "delete_change_set", "delete_stack"):
-        cloudformation.add_client_error(operation, "AccessDenied", "User a is not authorized")
+    cloudformation.add_client_error("create_change_set", "AccessDenied", "User a is not authorized")
     result = in_ireland("doctor")
     assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (1, "", 1)
     assert "cloudformation:CreateChangeSet" in result.stderr

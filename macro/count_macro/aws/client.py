@@ -16,7 +16,8 @@ from ..documents.reader import parse_template
 from ..reporting.findings import Failure
 
 _BAD_CREDENTIALS = ("ExpiredToken", "InvalidClientTokenId", "UnrecognizedClient", "SignatureDoesNotMatch")
-_REFUSALS = ("AccessDenied", "AllAccessDisabled", "NoSuch", "InvalidBucketName", "Parameter", "Validation", "Unusable")
+UNUSABLE = "Unusable"  # The code of an error that is raised here, for a URL or a value that no try can mend.
+_REFUSALS = ("AccessDenied", "AllAccessDisabled", "NoSuch", "InvalidBucketName", "Parameter", "Validation", UNUSABLE)
 _THROTTLED = ("Throttl", "RequestLimitExceeded", "TooManyRequests", "SlowDown")
 _PAUSES = (1, 2, 4, 8, 15, 30)  # In seconds. botocore's own tries are over in about one.
 _DOMAINS = (  # Those of the eight partitions. Two share the first.
@@ -76,7 +77,7 @@ class Aws:
             raise
         if parameter["Type"] == "SecureString":
             cause = f"The SSM parameter {name} is a SecureString, which a template's parameter cannot read."
-            raise AwsError(cause, "Unusable")
+            raise AwsError(cause, UNUSABLE)
         return str(parameter["Value"])
 
     def invoke(self, function: str, payload: str) -> Any:
@@ -92,11 +93,11 @@ class Aws:
         try:
             address = urlsplit(url)
         except ValueError:
-            raise AwsError("The URL is malformed.", "Unusable") from None
+            raise AwsError("The URL is malformed.", UNUSABLE) from None
         host = _S3_HOST.fullmatch(address.netloc)
         is_web = address.scheme in ("http", "https")
         if not (is_web and (host or address.netloc == urlsplit(self.client("s3").meta.endpoint_url).netloc)):
-            raise AwsError("It is not in S3.", "Unusable")
+            raise AwsError("It is not in S3.", UNUSABLE)
         path = address.path.removeprefix("/")
         bucket, _, key = (f"{host[1]}/{path}" if host and host[1] else path).partition("/")
         versions = parse_qs(address.query).get("versionId")

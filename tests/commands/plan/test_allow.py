@@ -114,7 +114,10 @@ def test_allowing_the_removal_of_a_sam_resource_allows_what_sam_made_for_it(plan
 
 
 @pytest.mark.parametrize(("pattern", "table"), [("Shard2", "fails"), ("Shard2*", "allowed")])
-def test_allowing_a_nested_stack_does_not_allow_the_data_in_it(planned, tmp_path, pattern, table):
+def test_allowing_a_nested_stack_does_not_allow_the_data_in_it(tmp_path, pattern, table):
     write(tmp_path, "shard.yaml", "Resources: {Table: {Type: AWS::DynamoDB::Table}}")
-    result = planned(f"--from-parameter N=2 -p N=1 --allow {pattern} --format json", SHARDS)
+    path = write(tmp_path, "t.yaml", SHARDS)
+    result = invoke(
+        "plan", path, "--from", path, *f"--from-parameter N=2 -p N=1 --allow {pattern} --format json".split()
+    )
     assert losses(result) == {"Shard2": "allowed", "Shard2/Table": table}

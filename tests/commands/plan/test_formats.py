@@ -133,6 +133,7 @@ def test_hundreds_of_hints_and_outputs_fit_too(planned):
 
 def everywhere(text):
     """Two templates whose plan quotes the text as a name, type, key, path and value, and in a reason and a warning."""
+    key = "".join(text.splitlines())  # A loop refuses a line break in a key.
     old = {
         "Transform": "CountMacro",
         "Parameters": {text: {"Type": "String"}},
@@ -140,13 +141,13 @@ def everywhere(text):
             text.replace("/", ""): {"Type": text},  # A slash would read as a nested stack, and is refused.
             "Retyped": {"Type": text},
             "Feed": {"Type": "AWS::SNS::Topic", "Properties": {"DisplayName": "a", "TopicName": {"Ref": text}}},
-            "Queue": {"Type": "AWS::SQS::Queue", "ForEach": [f"old{text}"]},
+            "Queue": {"Type": "AWS::SQS::Queue", "ForEach": [f"old{key}"]},
         },
     }
     resources = {
         "Retyped": {"Type": "AWS::SNS::Topic"},
         "Feed": {"Type": "AWS::SNS::Topic", "Properties": {"DisplayName": text, "TopicName": {"Ref": text}, text: "a"}},
-        "Queue": {"Type": "AWS::SQS::Queue", "ForEach": [f"new{text}"]},
+        "Queue": {"Type": "AWS::SQS::Queue", "ForEach": [f"new{key}"]},
     }
     return old, old | {"Resources": resources, "Outputs": {text: {"Value": "a"}}}
 

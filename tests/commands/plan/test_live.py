@@ -1,6 +1,7 @@
 """`plan --stack` in the states of a stack that the emulator cannot reach."""
 
 import json
+from hashlib import sha256
 
 import pytest
 
@@ -199,3 +200,31 @@ def test_an_item_of_a_data_file_is_approved_against_a_stack(aws, plan, tmp_path)
     assert actions(plan(template("tenants.yaml"))) == {"TableStark": "removed"}
     write(tmp_path, "count-macro.toml", '[[approved]]\nitem = "stark"\nreason = "Left"')
     assert not plan(template("tenants.yaml"))["destructive"]
+
+
+def test_a_profile_from_aws_login_is_read(aws, run, tmp_path, monkeypatch):
+    session = f"arn:aws:iam::{ACCOUNT}:user/dev"
+    token = {
+        "accessToken": {
+            "accessKeyId": "testing",
+            "secretAccessKey": "testing",
+            "sessionToken": "testing",
+            "accountId": ACCOUNT,
+            "expiresAt": "2999-01-01T00:00:00Z",
+        },
+        **dict.fromkeys(["refreshToken", "dpopKey", "clientId"], "unused"),
+    }
+    write(tmp_path, f"cache/{sha256(session.encode()).hexdigest()}.json", json.dumps(token))
+    monkeypatch.setenv("AWS_LOGIN_CACHE_DIRECTORY", str(tmp_path / "cache"))
+    monkeypatch.setenv("AWS_CONFIG_FILE", str(write(tmp_path, "config", f"[profile dev]\nlogin_session = {session}")))
+    aws.add("web", ONE)
+    result = run(ONE, "--profile", "dev")
+    assert result.exit_code == 0, result.stderr
+
+
+def test_an_item_is_approved_against_a_stack_that_was_deployed_expanded(aws, plan, tmp_path):
+    names = "TableAcme", "TableStark", "TableStarkLabs", "TableLogStark", "OtherStark"
+    aws.add("web", {"Resources": {name: {"Type": TABLE} for name in names}})
+    write(tmp_path, "count-macro.toml", '[[approved]]\nitem = "stark"\nreason = "Left"')
+    data = plan({"Transform": "CountMacro", "Resources": {"Table": {"Type": TABLE, "ForEach": ["acme"]}}})
+    assert [row["name"] for row in data["resources"] if row["loss"] == "allowed"] == ["TableStark"]

@@ -18,7 +18,7 @@ from .replacement.old_file import with_file
 from .replacement.old_stack import with_stack
 from .report.model import Plan
 from .request import Request
-from .verdict import Leave, is_for, judge, unspent
+from .verdict import is_for, judge, unspent
 
 
 def plan_update(request: Request) -> Plan:
@@ -33,8 +33,9 @@ def plan_update(request: Request) -> Plan:
         warnings += (loaded.document.warning(cause, fix) for cause, fix in update_warnings(found))
         failures = find_failures(found)
         approvals = unspent(loaded.project, sides.earlier_project)
-        leaves: list[Leave] = [*request.allow, *(each for each in approvals if is_for(each, request.template, env))]
-        verdict = judge(with_items(found.changes, sides), leaves, request.certain_only)
+        own = [each for each in approvals if is_for(each, request.template, env)]
+        changes = with_items(found.changes, sides, [each.item for each in own if each.item])
+        verdict = judge(changes, [*request.allow, *own], request.certain_only)
         advice = advise(sides, verdict.changes)
     return Plan(
         template=request.template,

@@ -2,17 +2,19 @@
 
 import json
 from collections.abc import Iterable, Mapping
+from functools import reduce
 from typing import NamedTuple
 
 from ....analysis.nested import Origins
 from ....core.diagnostics import Path
 from ....core.templates import rewrite, section, strings
-from ....core.values import Json, function_name, scalar_text, with_text_keys
+from ....core.values import Json, is_record, scalar_text, with_text_keys
 from ....documents.document import Document
 from ....documents.writer import to_yaml
 from ....engine.syntax.loops import DEFAULT_VARIABLE, long_form, loop_keywords, loop_value, without_loop, written_levels
 from ....reporting.escaping import printable
 
+_LOOPS = ("Metadata", "CountMacro", "Loops")
 _LONGEST_LIST = 120
 
 
@@ -24,7 +26,10 @@ class LevelPlace(NamedTuple):
 
 
 class KeepEdit(NamedTuple):
-    """A new `ForEach` for a loop, in place of its key `replaces`. `option` is the one that it sets, Keep or Key."""
+    """New options, `for_each`, for the loop of a resource or for an entry of `Metadata.CountMacro.Loops`.
+
+    They take the place of the key `replaces`. `option` is the one that they set, Keep or Key.
+    """
 
     document: Document
     loop: str
@@ -33,36 +38,59 @@ class KeepEdit(NamedTuple):
     option: str
 
     @property
+    def is_shared(self) -> bool:
+        return self.loop in _shared_loops(self.document.tree)
+
+    @property
+    def holder(self) -> Path:
+        """The place of the mapping that has the key `replaces`."""
+        return _LOOPS if self.is_shared else ("Resources", self.loop)
+
+    @property
+    def file(self) -> str:
+        """The template, or the data file that it includes there."""
+        return self.document.source_at((*self.holder, self.replaces, self.option)).name
+
+    @property
     def numbers(self) -> bool:
         """Whether the loop has a `%d`, which only `Count` fills in."""
+        if self.replaces != "Count" or self.is_shared:
+            return False
         body = _body(self.document.tree, self.loop)
-        return self.replaces == "Count" and rewrite(body, _numbered) != body
+        return bool(rewrite(body, _numbered) != body)
 
     @property
     def merges(self) -> bool:
-        """Whether the loop is written in the long form, so that the new lines only join it."""
-        entry = section(self.document.tree, "Resources")[self.loop]
-        return isinstance(entry.get("ForEach"), dict) and entry["ForEach"] == long_form("ForEach", entry["ForEach"])
+        """Whether the options are written in the long form, so that the new lines only join them."""
+        before = self._options_in(self.document)
+        return isinstance(before, dict) and before == long_form("ForEach", before)
 
     @property
     def lines(self) -> str:
-        """What a report shows: only what is new if it `merges`, and otherwise the `ForEach` without a long list."""
+        """What a report shows: only what is new if it `merges`, and otherwise the options without a long list."""
         if self.merges:
-            return self._written_out(
-                _news(section(self.document.tree, "Resources")[self.loop]["ForEach"], self.for_each)
-            )
+            return self._written_out(_news(self._options_in(self.document), self.for_each))
         if len(json.dumps(self.for_each.get("In"))) > _LONGEST_LIST:
-            return self._written_out({"ForEach": self.for_each | {"In": "(the items, as they stand)"}})
+            return self._whole(self.for_each | {"In": "(the items, as they stand)"})
         return self.text
 
     @property
     def text(self) -> str:
-        """The whole `ForEach`."""
-        return self._written_out({"ForEach": self.for_each})
+        """All the options, with each include as the template writes it."""
+        written = self._options_in(self.document.written)
+        if self.merges and isinstance(written, dict):
+            return self._whole(_merged(written, _news(self._options_in(self.document), self.for_each)))
+        return self._whole(self.for_each)
+
+    def _options_in(self, document: Document) -> Json:
+        return reduce(section, map(str, self.holder), document.tree).get(self.replaces)
+
+    def _whole(self, options: dict[str, Json]) -> str:
+        return self._written_out({self.loop if self.is_shared else "ForEach": options})
 
     def _written_out(self, entries: dict[str, Json]) -> str:
         """A report may have to escape unusual text, and only in quotes does it then read the same."""
-        if self.document.is_json:
+        if self.document.source_at((*self.holder, self.replaces)).text.lstrip().startswith("{"):
             return printable(json.dumps(entries)[1:-1])
         if all(text.isascii() and printable(text) == text for text in strings(entries)):
             return to_yaml(entries)
@@ -75,12 +103,20 @@ def _news(before: dict[str, Json], after: dict[str, Json]) -> dict[str, Json]:
     """The entries that are added or changed, at any depth. A `Key` is one value."""
     news = {}
     for key, value in after.items():
-        old = before.get(key)
-        if key != "Key" and isinstance(old, dict) and isinstance(value, dict) and not function_name(old):
+        old: Json = before.get(key)
+        if key != "Key" and isinstance(value, dict) and is_record(old):
             value, old = _news(with_text_keys(old), with_text_keys(value)), {}
         if value != old:
             news[key] = value
     return news
+
+
+def _merged(before: dict[str, Json], news: dict[str, Json]) -> dict[str, Json]:
+    merged = with_text_keys(before) | news
+    for key, old in with_text_keys(before).items():
+        if key != "Key" and isinstance(news.get(key), dict) and is_record(old):
+            merged[key] = _merged(old, news[key])
+    return merged
 
 
 def applied(edits: Iterable[KeepEdit]) -> dict[str, Json]:
@@ -88,9 +124,13 @@ def applied(edits: Iterable[KeepEdit]) -> dict[str, Json]:
     trees: dict[str, Json] = {}
     for edit in edits:
         tree: Json = trees.get(edit.document.name, edit.document.tree)
-        body = _body(tree, edit.loop)
-        body = {**(rewrite(body, _numbered) if edit.numbers else body), "ForEach": edit.for_each}
-        trees[edit.document.name] = {**tree, "Resources": section(tree, "Resources") | {edit.loop: body}}
+        if edit.is_shared:
+            tree = _with_value(tree, (*_LOOPS, edit.loop), edit.for_each)
+        else:
+            body = _body(tree, edit.loop)
+            body = rewrite(body, _numbered) if edit.numbers else body
+            tree = _with_value(tree, ("Resources", edit.loop), body | {"ForEach": edit.for_each})
+        trees[edit.document.name] = tree
     return trees
 
 
@@ -106,9 +146,9 @@ def keep_edit(document: Document, loop: str, names: Mapping[tuple[str, ...], str
         kept = with_text_keys(present)
     elif isinstance(present, str):
         origin = origins.get(("Resources", present))
-        kept = _with_name({}, origin.keys if origin else (first or "1",), present)
+        kept = _with_value({}, origin.keys if origin else (first or "1",), present)
     for keys, name in names.items():
-        kept = _with_name(kept, keys, name)
+        kept = _with_value(kept, keys, name)
     is_short = "Count" in options and "ForEach" not in options and "Key" not in options and list(kept) == [first]
     return KeepEdit(document, loop, keyword, options | {"Keep": kept[first] if is_short else kept}, "Keep")
 
@@ -142,10 +182,16 @@ def levels_of(source: Json, loop: str) -> list[LevelPlace]:
 
 
 def _written(source: Json, loop: str) -> tuple[str, dict[str, Json]] | None:
-    """The loop's keyword, and its options in the long form."""
+    """The key that holds the loop's options, and those in the long form."""
+    if loop in _shared_loops(source):
+        return loop, long_form("ForEach", _shared_loops(source)[loop])
     entry = section(source, "Resources").get(loop)
     steps = next(iter(loop_keywords("Resources", entry)), None)
     return (steps[-1], long_form(steps[-1], loop_value(entry, steps))) if steps else None
+
+
+def _shared_loops(source: Json) -> dict[str, Json]:
+    return section(section(section(source, "Metadata"), "CountMacro"), "Loops")
 
 
 def _body(source: Json, loop: str) -> dict[str, Json]:
@@ -163,11 +209,12 @@ def _unwound(key: Json) -> tuple[Json, dict[str, str]]:
     return key, {}
 
 
-def _with_name(kept: Json, keys: tuple[str, ...], name: str) -> Json:
+def _with_value(tree: Json, keys: tuple[str, ...], value: Json) -> Json:
+    """The tree with a value at that place, and with any mapping that is missing on the way."""
     if not keys:
-        return name
-    level = with_text_keys(kept) if isinstance(kept, dict) else {}
-    return {**level, keys[0]: _with_name(level.get(keys[0]), keys[1:], name)}
+        return value
+    entries = with_text_keys(tree) if isinstance(tree, dict) else {}
+    return entries | {keys[0]: _with_value(entries.get(keys[0]), keys[1:], value)}
 
 
 def _numbered(_: Path, node: Json) -> Json:

@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import replace
 
 from ....analysis.aws_transforms import Unresolved, has_other_macros, transformed
-from ....analysis.nested import Call, Deployed, Part, Templates, Unread, as_compared, cannot_be_read
+from ....analysis.nested import REMOTE, Call, Deployed, Part, Templates, Unread, as_compared, cannot_be_read
 from ....analysis.serverless import Refused, Translation
 from ....analysis.symbols import Symbol, split
-from ....aws.client import Aws, AwsError
+from ....aws.client import UNUSABLE, Aws, AwsError
 from ....aws.stacks import Stack, find_stack
 from ....core.diagnostics import ExpansionError
 from ....core.parameters import is_list, is_ssm, members
@@ -52,7 +52,9 @@ class Deployment(Templates):
         except AwsError as error:
             if not error.is_refusal:
                 raise
-            raise Unread(f"its template cannot be read: {error.message.removesuffix('.')}") from None
+            # An object in S3 can be overwritten under its URL. A version of a published application cannot.
+            identity = REMOTE if error.code == UNUSABLE else None
+            raise Unread(f"its template cannot be read: {error.message.removesuffix('.')}", identity) from None
 
     def old_root(self, secrets: Collection[str], new: Side) -> Part:
         return self._part("", {}, secrets, new)

@@ -84,7 +84,7 @@ def _hint(hint: Hint) -> dict[str, Json]:
     edit = hint.edit
     return {
         "renames": [{"old": each.old, "new": each.new, "outcome": hint.outcome(each)} for each in hint.renames],
-        "file": edit and edit.document.name,
+        "file": edit and edit.file,
         "loop": edit and edit.loop,
         "replaces": edit and edit.replaces,
         "option": edit and edit.option,
