@@ -140,7 +140,8 @@ class _File:
 
         subject = Subject(attempt.expanded, macro_name, config.regions[0])
         if not attempt.stand_ins:  # With them, a nested template would be judged on values that nobody gave.
-            yield from self.own(list(findings_in_root(subject)))
+            # cfn-lint checks a nested stack's parameters itself.
+            yield from self.own([each for each in findings_in_root(subject) if each.rule != "nested-parameter"])
         for finding, match in self.review.findings(subject, validate, attempt.invented):
             yield self._match(finding, match.rule if match else self.rules[rule_of(finding).id])
         yield from elsewhere

@@ -97,7 +97,7 @@ def test_without_the_macro_the_output_is_cfn_lints_byte_for_byte(cli, lint, argu
 def test_a_finding_appears_once_and_spans_its_key_in_the_source(cli, lint):
     cli.write(FAULTY)
     shared, colour = lint("-f", "parseable", "t.yaml", code=2).stdout.splitlines()
-    assert shared.startswith("t.yaml:7:7:7:16:E9712:3 copies would have the same TopicName")
+    assert shared.startswith("t.yaml:7:7:7:16:E9712:Topic1, Topic2, Topic3 would have the same TopicName")
     assert colour.startswith("t.yaml:8:7:8:15:E3002:Additional properties are not allowed ('Colour'")
     assert colour.endswith("(Topic1 and 2 more)")
 
