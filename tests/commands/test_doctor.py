@@ -139,6 +139,7 @@ def test_a_pin_that_is_turned_off_is_no_fault(emulator, monkeypatch):
     assert (code, data["status"], check["status"]) == (0, "ok", "off")
 
 
+@pytest.mark.filterwarnings("ignore:.*does not match an error shape")
 def test_an_error_of_aws_on_one_probe_hides_no_other(emulator):
     def throttling(event):
         if "Mappings" in event["fragment"]:
