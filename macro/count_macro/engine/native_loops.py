@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from ..core.diagnostics import Fault, shorten, show
 from ..core.lazy import Lazy
+from ..core.templates import section
 from ..core.values import OMITTED, Json, as_list, is_record
 from . import charges
 from .compiler.entries import compile_entry, compile_own_condition, with_inherited_condition
@@ -144,8 +145,22 @@ class NativeLoop(NamedLoop):
         render_copy = charges.copy(self._loop.get().with_lets(render), body, site)
         if self.section == "Outputs":
             return with_inherited_condition(render_copy, site)
+        if section(body, "Metadata").get("SamResourceId") == self.name:
+            render_copy = self._with_own_sam_id(render_copy)
         written = self._outermost("BatchSize")
         return self._in_batches(render_copy, *written) if written else render_copy
+
+    def _with_own_sam_id(self, render: Callable[[Copy], Json]) -> Callable[[Copy], Json]:
+        """The SAM CLI writes each resource's name into it. A copy gets its own, as if it had been written by hand."""
+        name_of: Callable[[Copy], Json] = charges.value(lambda copy: copy.name, self._site)
+
+        def render_copy(copy: Copy) -> Json:
+            body = render(copy)
+            if not is_record(body.get("Metadata")):  # It was a loop of its own.
+                return body
+            return body | {"Metadata": body["Metadata"] | {"SamResourceId": name_of(copy)}}
+
+        return render_copy
 
     def _in_batches(self, render: Callable[[Copy], Json], size: Json, site: Site) -> Callable[[Copy], Json]:
         """Makes each copy wait for the one `size` places before it."""
