@@ -176,6 +176,16 @@ def test_list_shows_the_copies_of_a_nested_stack(application):
     assert re.findall(r'"LogicalResourceId": "(\w+)"', listed) == ["StageDev", "StageTest", "StageProd"]
 
 
+def test_a_stack_moves_to_the_macro_and_back_with_no_change_to_a_resource(application, deployed_macro):
+    source = FUNCTIONS.replace("src/${Each::Key}", "src/orders").replace("!Ref Each.Path", '"${Each.Path}"')
+    app = application("moves", source)
+    app.run("deploy")
+    before = app.ids(), app.resources()
+    for plain in (True, False):
+        app.run("deploy", plain=plain)
+        assert (app.ids(), app.resources()) == before
+
+
 def test_an_update_keeps_the_stacks_count_and_never_takes_a_build_for_another(application):
     app = application("keeps", TOPICS)
     app.run("deploy", "--parameter-overrides", "Size=5")
