@@ -226,3 +226,19 @@ def test_a_nested_template_in_s3_stays_there_though_it_has_a_local_copy(teams):
     teams.write("count-macro.toml", '[folders]\n"https://templates.s3.amazonaws.com/" = "parts"')
     assert teams.run("build") == ""
     assert teams.template()["Resources"]["TeamRed"]["Properties"]["TemplateURL"] == url
+
+
+@pytest.mark.parametrize(
+    ("location", "body"),
+    [
+        ("api.yaml", {"Fn::Transform": {"Name": "AWS::Include", "Parameters": {"Location": "../../api.yaml"}}}),
+        ("file://api.yaml", {"paths": {}}),
+        ('!Sub "${Name}.yaml"', {"paths": {}}),
+    ],
+)
+def test_an_include_that_no_loop_needs_is_written_in_only_if_sam_would_not_upload_it(project, location, body):
+    declared = "Parameters: {Name: {Type: String, Default: api}, Size: {Type: Number, Default: 1}}"
+    project.write("template.yaml", INNER.replace("api.yaml", location).replace(INNER.splitlines()[1], declared))
+    project.write("api.yaml", "paths: {}")
+    project.run("build")
+    assert project.template()["Resources"]["Api"]["Properties"]["Body"] == body

@@ -15,10 +15,11 @@ from ...aws.previous import previous_values
 from ...core.diagnostics import Path, shorten
 from ...core.parameters import is_list, is_ssm, members, value_text
 from ...core.templates import rewrite, section
-from ...core.values import Json
+from ...core.values import Json, encode
 from ...documents.files import DISK, MOST_BYTES, Files
 from ...documents.local_paths import computed_paths, local_paths, shared_paths
 from ...documents.reader import read_template
+from ...inputs.includes import inlined
 from ...inputs.inlining import unread_entries, with_needed_includes
 from ...inputs.loader import Expanded, Inputs, Loaded
 from ...inputs.parameter_files import Given
@@ -146,7 +147,7 @@ def _watching(part: Part) -> tuple[Part, dict[str, Json]]:
 def _stack(part: Part, macro_name: str | None, code_folder: str | None) -> Stack:
     """A path that a parameter picks would start from the wrong folder once the template has moved."""
     assert part.expanded
-    template, shaping = with_needed_includes(part.expanded, macro_name)
+    template, shaping = _with_includes(part.expanded, macro_name)
     folders = [os.path.dirname(part.document.path), *filter(None, [code_folder])]
     written_out: dict[Path, str] = {}
     for place, node in computed_paths(template):
@@ -161,6 +162,18 @@ def _stack(part: Part, macro_name: str | None, code_folder: str | None) -> Stack
     if written_out:
         template = rewrite(template, lambda place, node: written_out.get(place, node))
     return Stack(part.expanded, template, shaping)
+
+
+def _with_includes(expanded: Expanded, macro_name: str | None) -> tuple[Json, dict[str, Json]]:
+    """As `expand` writes it, and with each local file written in that the SAM CLI would not upload."""
+    template, used = with_needed_includes(expanded, macro_name)
+    for include in expanded.document.includes:
+        location = include.call["Parameters"]["Location"]
+        is_plain = isinstance(location, str) and not location.startswith("file://")
+        is_local = include.file.path and "s3://" not in encode(location)
+        if is_local and not is_plain:
+            template, used = inlined(template, [include]), used | include.values_used
+    return template, used
 
 
 def _as_used(read: dict[str, Json], part: Part) -> dict[str, Json]:
