@@ -158,3 +158,15 @@ def test_a_tree_of_nested_stacks_that_is_too_large(tmp_path, stacks, said):
 def test_a_template_that_is_skipped_is_named_once(cli, old, new, reason):
     assert [rule for _, _, rule, _ in check(cli, SHARD, root=ROOT.replace(old, new), code=0)] == ["skipped-template"]
     assert reason in cli.check("t.yaml", code=0)[0]["cause"]
+
+
+def test_records_that_are_passed_as_constant_json_are_known(cli):
+    root = ROOT.replace('"${Each}1,${Each}2"', "{Fn::ToJsonString: {'${Each}': {Delay: 5000, Fifo: false}}}")
+    shard = """
+        Transform: CountMacro
+        Parameters: {Names: {Type: String}}
+        Resources:
+          Queue: {Type: AWS::SQS::Queue, ForEach: !Ref Names | json, Properties: {DelaySeconds: !Ref Each.Delay}}
+    """
+    root = root.replace("CountMacro", "[CountMacro, AWS::LanguageExtensions]")
+    assert check(cli, shard, root=root, code=1) == [("parts/shard.yaml", 4, "E3034", "ShardA, QueueA")]

@@ -116,14 +116,17 @@ def _misreading(field: str, written: Json, made: Json) -> tuple[str, str] | None
             return None
         cause = f"The SAM CLI needs an event's {field} as text, and fails on this function before the macro runs."
         return cause, f'{THROUGH_SAM}. Or write text with a placeholder and no !Sub, such as "${{Each.{field}}}".'
-    if not isinstance(made, str):
-        return None
-    remote = _ECR_IMAGE if field == "ImageUri" else _S3_URL
     text = ref_name(written) if field == "TemplateURL" and ref_name(written) else written
-    if remote.match(made) and isinstance(text, str) and not remote.match(text):
-        cause = f"The SAM CLI reads the source, where it takes this {field} for a local one, and fails to package it."
-        return cause, f"{THROUGH_SAM}. Or write the whole address with !Sub."
-    return None
+    if not isinstance(text, str):
+        return None
+    if field == "ImageUri":
+        is_misread = not _ECR_IMAGE.match(text)
+    else:  # For a path that is meant to be local there is `per-copy-path`.
+        is_misread = isinstance(made, str) and _S3_URL.match(made) is not None and not _S3_URL.match(text)
+    if not is_misread:
+        return None
+    cause = f"The SAM CLI reads the source, where it takes this {field} for a local one, and fails to package it."
+    return cause, f"{THROUGH_SAM}. Or write the whole address with !Sub."
 
 
 def modules(subject: Subject) -> Iterator[Finding]:
