@@ -18,6 +18,7 @@ from .written_loops import entry_of
 
 # Shell operators (`${Zone:-a}`) and IAM's variables (`${aws:userid}`) do not match.
 _VARIABLE = re.compile(r"\s*(?P<name>[A-Za-z]\w*)(?:\.[\w-]+|::[A-Z]\w+)*(?P<arithmetic>\s+[-+*/%]\s.*)?\s*")
+_MAY_BE_A_USE = re.compile(rf"[${{<.:]|{DEFAULT_VARIABLE}")
 _BARE = re.compile(rf"(?P<name>{DEFAULT_VARIABLE}|\w+(?=[.:]))(?:\.[A-Z][\w.-]*|::[A-Z]\w+)?")
 _CALL = re.compile(r"\s*(?P<function>\w+)\(\s*(?P<argument>(?P<name>\w+)[\w.:-]*).*\)\s*")
 _ASSIGNED = re.compile(r"\b(?:for|read(?: -\w+)*)\s+(\w+)|\b(\w+)\s*:?=(?!=)|\$(\w+)\s+in\b")
@@ -50,7 +51,11 @@ def near_variables(subject: Subject) -> Iterator[Finding]:
     for place, tree in subject.loops.outermost():
         foreign = defined_names(subject, place)
         for path, text in written_texts(tree, place):
-            if text.endswith(CYCLE) or any(step in _NAMING_KEYS for step in path[-2:]):
+            if (
+                not _MAY_BE_A_USE.search(text)
+                or text.endswith(CYCLE)
+                or any(step in _NAMING_KEYS for step in path[-2:])
+            ):
                 continue
             variables = [name for name in subject.loops.variables(path) if name not in foreign]
             slips = list(_outside_placeholders(text, variables, is_key=text == path[-1]))
