@@ -58,6 +58,12 @@ def _cases() -> Iterator[Case]:
     yield Case("a template of aliases", _CHECK, {"t.yaml": aliases}, "aliases")
     yield Case("a YAML template of 9 MB", _CHECK, {"t.yaml": "a:\n" + "- b\n" * 2_250_000}, "limit")
     yield Case("a JSON template of 9 MB", _CHECK, {"t.yaml": "[" + "{}," * 3_000_000 + "{}]"}, "limit")
+    rows = "".join(f"    key{n:07}: value{n:07}\n" for n in range(60_000))
+    yield Case("a template of 1.7 MB", _CHECK, {"t.yaml": f"{_TEMPLATE}Metadata:\n  Rows:\n{rows}"}, "limit")
+    including = _TEMPLATE + "Metadata: !Transform {Name: AWS::Include, Parameters: {Location: d.yaml}}"
+    yield Case("a data file of 1.7 MB", _CHECK, {"t.yaml": including, "d.yaml": rows}, "limit")
+    settings = "".join(f"k{n} = 1\n" for n in range(80_000))
+    yield Case("80,000 unknown settings", _EXPAND, {"count-macro.toml": settings}, "no setting")
     yield Case("a template of 50 MB", "fold t.yaml", {"t.yaml": "#" * 50_000_000}, "limit")
     yield Case("a billion copies", f"{_CHECK} -p Size=1000000000", {}, "limit")
     leaf = _TEMPLATE.replace("Parameters: {", "Parameters: {N: {Type: String}, ")

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Collection, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,6 +15,7 @@ from ..reporting.findings import Finding, InputError
 from .folders import FILE_NAME, Folder
 
 _APPROVAL_KEYS = ("template", "env", "item", "resource", "reason")
+_MOST_FAULTS = 20
 _FOLDER_EXAMPLE = '"https://assets.s3.amazonaws.com/templates/" = "templates"'
 
 
@@ -52,7 +54,7 @@ def project_for(path: str, files: Files = DISK) -> Project:
 
 
 class _Reader:
-    """Reads one `count-macro.toml`, and finds all its faults."""
+    """Reads one `count-macro.toml`, and gathers its faults."""
 
     def __init__(self, path: str, files: Files) -> None:
         self._path, self._files = path, files
@@ -75,17 +77,17 @@ class _Reader:
         home = Path(self._path).parent
         top = [*upwards(home)][-1]
         for prefix, folder in table.items():
-            at = self._offset(prefix, start)
+            at = partial(self._offset, prefix, start)
             if not (prefix and folder and isinstance(folder, str) and folder.isprintable()):
                 fix = f"Put both in quotes, as in {_FOLDER_EXAMPLE}."
-                self._fault(at, "An entry maps the start of a URL to a folder.", fix)
+                self._fault(at(), "An entry maps the start of a URL to a folder.", fix)
                 continue
             path = os.path.normpath(home / folder)
             if self._files.is_disk and not self._files.is_folder(path):
-                self._fault(at, f"There is no folder {shorten(path, 200)}.", f"Give its path from {FILE_NAME}.")
+                self._fault(at(), f"There is no folder {shorten(path, 200)}.", f"Give its path from {FILE_NAME}.")
             elif not Path(self._files.real_path(path)).is_relative_to(top.resolve()):
                 cause = f"The folder {shorten(path, 200)} lies outside the repository, so no revision has it."
-                self._fault(at, cause, "Move it into the repository, or add it as a submodule.")
+                self._fault(at(), cause, "Move it into the repository, or add it as a submodule.")
             yield Folder(prefix, path)
 
     def _approvals(self) -> Iterator[Approval]:
@@ -129,3 +131,5 @@ class _Reader:
 
     def _fault(self, offset: int, cause: str, fix: str) -> None:
         self._faults.append(self._source.finding(self._source.position(offset), cause, fix))
+        if len(self._faults) >= _MOST_FAULTS:
+            raise InputError(*self._faults)
