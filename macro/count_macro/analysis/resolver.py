@@ -3,16 +3,18 @@
 The engine's evaluator stops at the first unknown; this one carries unknowns along as symbols.
 """
 
+import json
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import replace
+from ipaddress import ip_network
 
 from ..core.diagnostics import Fault
 from ..core.evaluator import Evaluator
 from ..core.limits import Budget, Limits
 from ..core.parameters import PSEUDO, REGIONAL, Parameters, is_list, is_ssm, members, value_text
 from ..core.placeholders import read_sub, sub_arguments
-from ..core.templates import holds_key, section
+from ..core.templates import holds_key, section, walk
 from ..core.values import NO_VALUE, Json, function_name, scalar_text, with_text_keys
 from ..inputs.parameters import Stored
 from .symbols import Symbol, is_id, joined, parts_of, reference, split, unknown
@@ -20,6 +22,7 @@ from .symbols import Symbol, is_id, joined, parts_of, reference, split, unknown
 Lookup = Callable[[str], Json]
 TRUE, FALSE = "true", "false"
 _SYMBOL_BYTES = 32
+_CIDR_COUNTS = frozenset(str(count) for count in range(1, 257))
 
 
 class Resolver:
@@ -102,14 +105,31 @@ class Resolver:
             case ("Fn::Sub", [sole]) | ("Fn::Sub", sole):
                 text, variables = sub_arguments(sole)
                 return self._sub(self.value(text), variables or {})
-            case "Fn::Select", [index, list(items)]:
-                values = [self.value(item) for item in items]
-                if None in values:  # AWS::NoValue may or may not keep its place.
-                    return unknown(function, self.value(index), values)
-                return self._apply(function, [self.value(index), values])
+            case "Fn::ToJsonString", _:
+                data = self._as_data(argument)
+                if not any(isinstance(node, Symbol) or function_name(node) for _, node in walk(data)):
+                    return self._joined([json.dumps(data, separators=(",", ":"))])
+                return unknown(function, data)
             case _, [*arguments]:
                 return self._apply(function, [self.value(each) for each in arguments])
         return self._apply(function, self.value(argument))
+
+    def _as_data(self, node: Json) -> Json:
+        """Like `value`, but a written number, boolean or null stays one."""
+        if function_name(node) == "Fn::If" and isinstance(node["Fn::If"], list) and len(node["Fn::If"]) == 3:
+            test, then, otherwise = node["Fn::If"]
+            holds = self._test(test)
+            if not isinstance(holds, Symbol):
+                return self._as_data(then if holds == TRUE else otherwise)
+        if function_name(node):
+            return self.value(node)
+        if isinstance(node, dict):
+            fields = {key: self._as_data(field) for key, field in node.items()}
+            return {key: field for key, field in fields.items() if field is not None or node[key] is None}
+        if isinstance(node, list):
+            items = [(self._as_data(item), item) for item in node]
+            return [item for item, written in items if item is not None or written is None]
+        return node
 
     def _if(self, holds: Json, then: Json, otherwise: Json) -> Json:
         if not isinstance(holds, Symbol):
@@ -138,7 +158,8 @@ class Resolver:
             case "Fn::Split", [str(delimiter), Symbol() as text] if delimiter:
                 return split(delimiter, text)
             case "Fn::Select", [str(index), list(items)] if index in map(str, range(len(items))):
-                return items[int(index)]
+                if not any(map(_may_be_absent, items[: int(index) + 1])):  # Fn::Select skips AWS::NoValue.
+                    return items[int(index)]
             case "Fn::Length", list(items) if not any(isinstance(item, Symbol) for item in items):
                 return str(len(items))
             case "Fn::Equals", [str(left), str(right)]:
@@ -151,10 +172,17 @@ class Resolver:
                 return unknown(function, self._ref("AWS::Region"))
             case "Fn::Base64", _:
                 return {function: arguments}
-            case "Fn::Cidr", [str(), str(), str()]:
+            case "Fn::Cidr", [block, str(count), bits] if count in _CIDR_COUNTS:
                 with suppress(Fault):
-                    return Evaluator(Parameters({}, {}), {}, self, self.budget).value({function: arguments})
+                    return self._cidr(block, count, bits)
         return unknown(function, arguments)
+
+    def _cidr(self, block: Json, count: str, bits: Json) -> list[Json]:
+        """Each range depends on its place and not on the count. CloudFormation spells IPv6 without `::`."""
+        if not (isinstance(block, str) and isinstance(bits, str)):
+            return [unknown("Fn::Cidr", block, bits, place) for place in range(int(count))]
+        ranges = Evaluator(Parameters({}, {}), {}, self, self.budget).value({"Fn::Cidr": [block, count, bits]})
+        return [_spelt_out(text) if ":" in text else text for text in ranges]
 
     def _ref(self, name: str) -> Json:
         if name == NO_VALUE:
@@ -226,6 +254,12 @@ def _combined(function: str, results: list[Json]) -> Json:
     if len(undecided) > 1:
         return unknown(function, undecided)
     return undecided[0] if undecided else neutral
+
+
+def _spelt_out(ipv6_range: str) -> str:
+    address, length = ip_network(ipv6_range).exploded.split("/")
+    groups = [group.lstrip("0") or "0" for group in address.split(":")]
+    return f"{':'.join(groups)}/{length}"
 
 
 def _may_be_absent(value: Json) -> bool:
