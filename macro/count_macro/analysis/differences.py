@@ -1,7 +1,8 @@
 """Where two resolved values differ, and whether that is sure."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from ipaddress import IPv6Network
 from typing import NamedTuple
 
 from ..aws.question_marks import could_be
@@ -13,6 +14,8 @@ from .symbols import Reference, Symbol, joined, parts_of, unknown
 
 # True if the update changes a reference's value, False if it does not, None if it may.
 Moves = Callable[[Reference], bool | None]
+# The secrets and Parameter Store values that a text reads through dynamic references.
+Reads = Callable[[Json], Iterable[Reference]]
 
 _LATEST_SSM = re.compile(r"\{\{resolve:ssm:(?![^}]*:[0-9]+\}\})")
 
@@ -30,31 +33,40 @@ class Difference(NamedTuple):
     through: tuple[str, ...] = ()
 
 
-def differences(old: Json, new: Json, moves: Moves, live: bool, path: Path = ()) -> Iterator[Difference]:
+Differ = Callable[[Json, Json], list[Difference]]
+
+
+def _nothing(_: Json) -> Iterable[Reference]:
+    return ()
+
+
+def differences(
+    old: Json, new: Json, moves: Moves, live: bool, path: Path = (), *, reads: Reads = _nothing
+) -> Iterator[Difference]:
     """`live` says that `old` was deployed some time ago, so that Parameter Store may have moved on."""
     if isinstance(old, dict) and isinstance(new, dict):
         for key in {**old, **new}:
-            yield from differences(old.get(key), new.get(key), moves, live, (*path, key))
+            yield from differences(old.get(key), new.get(key), moves, live, (*path, key), reads=reads)
     elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         for index, (old_item, new_item) in enumerate(zip(old, new, strict=True)):
-            yield from differences(old_item, new_item, moves, live, (*path, index))
+            yield from differences(old_item, new_item, moves, live, (*path, index), reads=reads)
     elif old != new:
         yield Difference(path, old, new, _surely_differ(old, new))
     else:
-        yield from _indirect_difference(new, moves, live, path)
+        yield from _indirect_difference(new, moves, live, path, reads)
 
 
-def _indirect_difference(value: Json, moves: Moves, live: bool, path: Path) -> Iterator[Difference]:
+def _indirect_difference(value: Json, moves: Moves, live: bool, path: Path, reads: Reads) -> Iterator[Difference]:
     """A value that is written alike on both sides still changes with what it reads."""
     references = value.references if isinstance(value, Symbol) else frozenset()
     moved = [found for found in references if moves(found) is not False]
     if moved:
-        sure = value.exact and any(map(moves, moved))
+        sure = value.exact and any(map(moves, moved)) and "{{resolve:" not in _literal(value)
         yield Difference(path, value, value, sure, _resources(moved))
-    elif reads_latest_ssm(value):
-        written = [found for found in references if moves(Reference(found.resource, "Value")) is not False]
-        if live or written:
-            yield Difference(path, value, value, False, _resources(written))
+        return
+    rewritten = [found for found in reads(value) if moves(found) is not False]
+    if rewritten or (live and reads_latest_ssm(value)):
+        yield Difference(path, value, value, False, _resources(rewritten))
 
 
 def _resources(references: list[Reference]) -> tuple[str, ...]:
@@ -115,10 +127,20 @@ def _surely_differ(old: Json, new: Json) -> bool:
         return one_is_absent
     if _is_packaged(old) and isinstance(new, str) and "://" not in new:
         return False
+    if _is_one_range(old, new):
+        return False
     if isinstance(old, Symbol) and isinstance(new, Symbol):
         return _unknowns(old) == _unknowns(new) or (_has_only_refs(old) and _has_only_refs(new))
     symbol = old if isinstance(old, Symbol) else new
     return not isinstance(symbol, Symbol) or (symbol.exact and one_is_absent)
+
+
+def _is_one_range(old: Json, new: Json) -> bool:
+    """Whether both spell one IPv6 range. It is not known whether a service takes that for a change."""
+    try:
+        return isinstance(old, str) and isinstance(new, str) and IPv6Network(old) == IPv6Network(new)
+    except ValueError:
+        return False
 
 
 def _unknowns(text: Symbol) -> list[Symbol]:

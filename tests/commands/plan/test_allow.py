@@ -45,7 +45,7 @@ def losses(result):
     return {resource["name"]: resource["loss"] for resource in data["resources"] if resource["loss"]}
 
 
-SHRINK, RESIZE = "--from-parameter N=3 -p N=1", "--from-parameter Size=t3.small -p Size=t3.large"
+SHRINK, RESIZE = "--from-parameter N=3 -p N=1", "--from-parameter Size=t3.small -p Size=t4g.large"
 REIMAGE = "--from-parameter Image=a -p Image=b"
 
 

@@ -71,7 +71,7 @@ def test_two_spellings_of_one_value_are_no_change(tmp_path, old, new):
         ('!Sub "${Open}-a"', '!Sub "${Open}-b"', "replaced"),
         ("a", "!Ref Open", MAY),
         ("a", "!Ref AWS::Region", MAY),
-        ("!Select [1, [!Ref AWS::NoValue, a, c]]", "!Select [1, [!Ref AWS::NoValue, b, c]]", MAY),
+        ("!Select [1, [!Ref AWS::NoValue, a, c]]", "!Select [1, [!Ref AWS::NoValue, b, d]]", "replaced"),
         ("s3://bucket/hash", "src/", MAY),
         ("!ImportValue a", "!ImportValue b", MAY),
         ("a", "'{{resolve:ssm:name:1}}'", MAY),
@@ -97,7 +97,7 @@ REPLICATION = "ReplicationInfoList: [{SourceKafkaClusterArn: a, Other: 1}"
         ("AWS::SQS::Queue", "DelaySeconds: 1", "DelaySeconds: 2", "changed"),
         ("AWS::SQS::Queue", "", "Invented: 2", MAY),
         ("AWS::SQS::Queue", "Fn::Transform: {Name: A}", "Fn::Transform: {Name: B}", MAY),
-        ("AWS::EC2::Instance", "InstanceType: a", "InstanceType: b", MAY),
+        ("AWS::EC2::Instance", "InstanceType: m1.small", "InstanceType: m1.large", MAY),
         ("AWS::OpenSearchService::Domain", "EncryptionAtRestOptions: {KmsKeyId: a}", "", MAY),
         ("AWS::OpenSearchService::Domain", "", "AdvancedSecurityOptions: {AnonymousAuthEnabled: true}", "changed"),
         ("AWS::OpenSearchService::Domain", "", "AdvancedSecurityOptions: !If [IsOpen, {Enabled: true}, {}]", MAY),
@@ -150,7 +150,7 @@ Resources:
   Reader: {Type: AWS::EC2::Instance, Properties: {ImageId: !GetAtt Setting.Value}}
   Named: {Type: AWS::SQS::Queue, Properties: {QueueName: !GetAtt Setting.Arn}}
 """
-    expected = {"Launch": "changed", "Latest": MAY, "Setting": "changed", "Reader": MAY}
+    expected = {"Launch": "changed", "Latest": "replaced", "Setting": "changed", "Reader": MAY}
     assert actions(plan(tmp_path, old, old.replace("ami-1", "ami-2"))) == expected
 
 

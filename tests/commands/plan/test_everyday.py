@@ -95,4 +95,5 @@ def test_a_fault_is_shown_at_its_loop(tmp_path):
 
 def test_a_local_path_may_hold_what_was_packaged(tmp_path):
     layer = "Resources: {Layer: {Type: AWS::Lambda::LayerVersion, Properties: {Content: %s}}}"
-    assert actions(plan(tmp_path, layer % "{S3Bucket: b, S3Key: k}", layer % "lib/")) == {"Layer": MAY}
+    [row] = plan(tmp_path, layer % "{S3Bucket: b, S3Key: k}", layer % "lib/")["resources"]
+    assert row["reason"] == "a new revision may take its place"

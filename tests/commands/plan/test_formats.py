@@ -20,7 +20,7 @@ Resources:
   Web: {Type: AWS::EC2::Instance, Properties: {InstanceType: !Ref Size}}
   Queue: {Type: AWS::SQS::Queue, Count: !Ref N}
 """
-EDITED = TEMPLATE.replace("Default: 2", "Default: 1").replace("t3.small", "t3.large")
+EDITED = TEMPLATE.replace("Default: 2", "Default: 1").replace("t3.small", "t4g.large")
 
 
 @pytest.fixture
@@ -46,8 +46,8 @@ Plan: 1 added, 0 changed, 1 may be replaced, 0 replaced, 1 removed, 3 unchanged.
 | Action | Resource | Type | Details |
 |---|---|---|---|
 | **removed** | `Queue2` | `AWS::SQS::Queue`, holds data | its data is deleted |
-| **may be replaced** | `Web` | `AWS::EC2::Instance`, holds data | `InstanceType`: `"t3.small"` -> `"t3.large"` \
-(some changes to it replace)<br>its data would be deleted |
+| **may be replaced** | `Web` | `AWS::EC2::Instance`, holds data | `InstanceType`: `"t3.small"` -> `"t4g.large"` \
+(one image cannot suit both an Arm processor and another kind)<br>its data would be deleted |
 
 <details open><summary>Added or changed: 1</summary>
 
@@ -104,7 +104,7 @@ def test_500_losses_fit_in_a_comment_and_each_is_named_or_counted(planned, lengt
     left_out = re.search(r"Left out for lack of room: (\d+) replaced", report)
     assert len(named) + (int(left_out[1]) if left_out else 0) == 500
     assert bool(left_out) == (length == 255)
-    assert report.startswith("### Stop: 500 resources would be")
+    assert report.startswith("### Stop: the update fails; 500 resources would be")  # They share one name.
     assert 3 <= report.partition("<details")[0].count("**replaced**") <= 25
 
 
@@ -241,4 +241,4 @@ def test_a_move_between_stacks_shows_both_ends_in_every_format(planned, tmp_path
 def test_an_update_that_would_fail_is_not_said_to_delete_data(planned):
     volume = "Resources: {Disk: {Type: AWS::EC2::Volume, Properties: {Size: %d}}}"
     report = planned(volume % 20, volume % 10, output_format="text").stdout
-    assert ("the update would fail" in report, "deleted" in report) == (True, False)
+    assert ("is refused" in report, "deleted" in report) == (True, False)

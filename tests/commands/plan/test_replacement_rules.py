@@ -37,10 +37,11 @@ def test_the_policy_may_come_with_the_change(tmp_path):
 )
 def test_an_update_that_would_fail_stops_the_pipeline(tmp_path, kind, old, new):
     old, new = (f"Resources: {{It: {{Type: 'AWS::{kind}', Properties: {{{text}}}}}}}" for text in (old, new))
-    [resource] = plan(tmp_path, old, new)["resources"]
-    assert (resource["action"], resource["holds_data"]) == ("may be replaced", True)
-    assert resource["properties"][0]["doubt"].startswith("the update would fail: ")
-    assert resource["properties"][0]["refused"] is True
+    result = invoke(
+        "plan", write(tmp_path, "new.yaml", new), "--from", write(tmp_path, "old.yaml", old), "--allow", "It"
+    )
+    assert result.exit_code == 3
+    assert "is refused: " in result.stdout and "data is deleted" not in result.stdout
 
 
 def test_a_rule_sees_a_value_that_changes_through_another_resource(tmp_path):

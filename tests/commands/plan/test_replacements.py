@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from fnmatch import fnmatchcase
 from importlib.resources import files
 from pathlib import Path
 
@@ -11,9 +12,10 @@ from cfnlint.schema import PROVIDER_SCHEMA_MANAGER
 from count_macro.analysis import schemas
 from count_macro.analysis.differences import differences
 from count_macro.analysis.resolver import TRUE, Resolver
+from count_macro.commands.plan.changes import Action, gravity
 from count_macro.commands.plan.replacement.replacements import judge_update
 from count_macro.commands.plan.replacement.side import Entry
-from count_macro.commands.plan.replacement.update_rules import all_rules
+from count_macro.commands.plan.replacement.update_rules import all_rules, rules_of
 
 ROWS = [
     pytest.param(rule, kind, path, id=f"{kind}-{path}-{rule.when[0]}")
@@ -21,7 +23,17 @@ ROWS = [
     for kind in rule.types
     for path in rule.properties
 ]
-SURE, MAY, IN_PLACE = True, None, False
+SURE, MAY, IN_PLACE = Action.REPLACE, Action.MAY_REPLACE, Action.CHANGE
+FAILS, MAY_FAIL = "fails", "may fail"
+EFFECTS = {
+    "replaces": SURE,
+    "may replace": MAY,
+    "discards": Action.LOSE_PART,
+    "may discard": Action.MAY_LOSE_PART,
+    "in place": IN_PLACE,
+}
+PAGE = (Path(__file__).parents[3] / "docs" / "contributing" / "update-rules.md").read_text("utf-8")
+COMMON_TYPES = [f"AWS::{name}" for name in re.findall(r"`(\w+::\w+)`", PAGE.split("## The commonest types")[1])]
 UNKNOWN = {"Fn::ImportValue": "x"}
 
 
@@ -36,9 +48,11 @@ def verdicts(kind, old, new, policy=None):
 
 
 def outcome(kind, old, new, policy=None):
-    return min(
-        (found.replaces for found in verdicts(f"AWS::{kind}", old, new, policy)), key=[SURE, MAY, IN_PLACE].index
-    )
+    edits = verdicts(f"AWS::{kind}", old, new, policy)
+    action = max((edit.action for edit in edits), key=gravity)
+    if action is IN_PLACE and any(edit.refusal for edit in edits):
+        return FAILS if any(edit.refused for edit in edits) else MAY_FAIL
+    return action
 
 
 def names_under(schema, node):
@@ -59,12 +73,20 @@ def put(properties, path, value):
         properties[last] = value
 
 
+def matching(patterns):
+    return next(
+        text for text in ("t4g.nano", "t2.nano", *patterns) if any(fnmatchcase(text, each) for each in patterns)
+    )
+
+
 def example(rule, kind_of_change):
     """An old and a new value that make this kind of change."""
     a, b = {rule.key: "a"}, {rule.key: "b"}
     field = rule.fields[0] if rule.fields else "Other"
     return {
-        "changed": (rule.was[0] if rule.was else "1", "2"),
+        "changed": (matching(rule.was) if rule.was else "1", "2"),
+        "crossed": (matching(rule.group) if rule.group else "", "other"),
+        "stack removed": ([{"DeploymentTargets": {"Accounts": ["1"]}, "Regions": ["a"]}], None),
         "added": (None, "1"),
         "removed": ("1", None),
         "edited": ("1", "2"),
@@ -86,7 +108,6 @@ def test_a_rule_names_what_the_schema_has(rule, kind, path):
         node = schema
         for step in dotted.split("."):
             node = names_under(schema, node)[step]
-    assert schemas.holds_data(kind)
 
 
 @pytest.mark.parametrize(("rule", "kind", "path"), ROWS)
@@ -100,17 +121,40 @@ def test_a_rule_has_its_effect_and_gives_its_reason(rule, kind, path):
             for other, values in rule.unless.items():
                 if "" in values and other != path:
                     put(side, other, "set")
-        policy = None if rule.effect == "replaces" else {"EnableVersionUpgrade": True, "UseOnlineResharding": True}
-        reason = f"the update would fail: {rule.reason}" if rule.effect == "fails" else rule.reason
-        replaces = {"replaces": SURE, "may replace": MAY, "fails": MAY, "in place": IN_PLACE}[rule.effect]
-        expected = replaces, "" if replaces is IN_PLACE else reason, rule.effect == "fails"
-        assert [found[1:] for found in verdicts(kind, old, new, policy)] == [expected]
+        policy = {"EnableVersionUpgrade": True, "UseOnlineResharding": True}
+        if rule.effect == "replaces":
+            policy = {"AutoScalingReplacingUpdate": {"WillReplace": True}}
+        [edit] = verdicts(kind, old, new, policy)
+        if rule.effect == "fails":
+            assert edit.refusal == rule.reason
+            assert edit.refused or edit.action is MAY
+        else:
+            assert edit.action is EFFECTS[rule.effect]
+            assert edit.reason == ("" if edit.action is IN_PLACE else rule.reason)
+
+
+@pytest.mark.parametrize("kind", COMMON_TYPES)
+def test_each_conditional_property_of_a_common_type_has_a_rule(kind):
+    written = PROVIDER_SCHEMA_MANAGER.get_resource_schema("us-east-1", kind).schema
+    schema = schemas.schema_of(kind, None)
+    ruled = {path.split(".")[0] for rule in rules_of(kind) for path in rule.properties}
+    read_only = {pointer.split("/")[2] for pointer in written.get("readOnlyProperties", ())}
+    assert {pointer[0] for pointer in set(schema.conditional) - set(schema.create_only)} - read_only <= ruled
+
+
+def test_each_setting_of_an_instances_disk_has_a_rule():
+    schema = PROVIDER_SCHEMA_MANAGER.get_resource_schema("us-east-1", "AWS::EC2::Instance").schema
+    ruled = {path for rule in rules_of("AWS::EC2::Instance") for path in rule.properties}
+    assert {f"BlockDeviceMappings.Ebs.{name}" for name in schema["definitions"]["Ebs"]["properties"]} <= ruled
+
+
+def test_the_docs_list_forty_common_types():
+    assert len(set(COMMON_TYPES)) >= 40
 
 
 def test_the_docs_name_every_source():
-    page = (Path(__file__).parents[3] / "docs" / "contributing" / "update-rules.md").read_text("utf-8")
     assert all(rule.sources for rule in all_rules())
-    assert {name for rule in all_rules() for name in rule.sources} == set(re.findall(r"(?m)^\| `([a-z]+)` \|", page))
+    assert {name for rule in all_rules() for name in rule.sources} == set(re.findall(r"(?m)^\| `([a-z0-9]+)` \|", PAGE))
 
 
 def test_every_type_that_holds_data_exists():
@@ -150,16 +194,16 @@ def ttl(name, enabled):
         (indexes(index("a"), index("b", "KEYS_ONLY")), indexes(index("b", "KEYS_ONLY"), index("a")), IN_PLACE),
         (indexes(index(UNKNOWN)), indexes(index(UNKNOWN), index("b")), IN_PLACE),
         (indexes(index("a")), indexes(index("a", reads=2)), IN_PLACE),
-        (indexes(index("a")), indexes(index("a", "KEYS_ONLY")), MAY),
-        (indexes(index("a")), indexes(index("b")), MAY),
-        ({}, indexes(index("a")) | {"VectorIndexes": [{"IndexName": "v"}]}, MAY),
-        ({}, {"LocalSecondaryIndexes": [index("a")]}, MAY),
+        (indexes(index("a")), indexes(index("a", "KEYS_ONLY")), FAILS),
+        (indexes(index("a")), indexes(index("b")), FAILS),
+        ({}, indexes(index("a")) | {"VectorIndexes": [{"IndexName": "v"}]}, FAILS),
+        ({}, {"LocalSecondaryIndexes": [index("a")]}, FAILS),
         (ttl("a", False), ttl("b", True), IN_PLACE),
-        (ttl("a", True), ttl("b", True), MAY),
+        (ttl("a", True), ttl("b", True), FAILS),
     ],
 )
 def test_a_table(old, new, expected):
-    assert outcome("DynamoDB::Table", old, new) is expected
+    assert outcome("DynamoDB::Table", old, new) == expected
 
 
 @pytest.mark.parametrize(
@@ -180,7 +224,7 @@ def test_a_table(old, new, expected):
 )
 @pytest.mark.parametrize(("setting", "expected"), [(True, IN_PLACE), ("True", IN_PLACE), (False, SURE), (UNKNOWN, MAY)])
 def test_an_update_policy_decides(kind, name, old, new, policy, setting, expected):
-    assert outcome(kind, {name: old}, {name: new}, {policy: setting}) is expected
+    assert outcome(kind, {name: old}, {name: new}, {policy: setting}) == expected
 
 
 @pytest.mark.parametrize(
@@ -188,8 +232,8 @@ def test_an_update_policy_decides(kind, name, old, new, policy, setting, expecte
     [
         ("EC2::Volume", "Size", 90, 100, IN_PLACE),
         ("EC2::Volume", "Size", None, 100, IN_PLACE),
-        ("EC2::Volume", "Size", 100, UNKNOWN, MAY),
-        ("EC2::Volume", "Size", 100, "{{resolve:ssm:size:200}}", MAY),
+        ("EC2::Volume", "Size", 100, UNKNOWN, MAY_FAIL),
+        ("EC2::Volume", "Size", 100, "{{resolve:ssm:size:200}}", MAY_FAIL),
         ("EC2::Volume", "VolumeType", "gp2", "gp3", IN_PLACE),
         ("RDS::DBInstance", "StorageType", "gp2", "gp3", IN_PLACE),
         ("RDS::DBInstance", "Port", 5432, 5433, IN_PLACE),
@@ -205,12 +249,12 @@ def test_an_update_policy_decides(kind, name, old, new, policy, setting, expecte
         ("RDS::DBInstance", "LicenseModel", "a", "b", IN_PLACE),
         ("RDS::DBInstance", "EngineVersion", "8.0.35", "8.0", IN_PLACE),
         ("RDS::DBCluster", "EngineVersion", "5.7.mysql_aurora.2.11.2", "8.0.mysql_aurora.3.04.0", IN_PLACE),
-        ("RDS::DBCluster", "EngineVersion", "15.10", "15.9", MAY),
+        ("RDS::DBCluster", "EngineVersion", "15.10", "15.9", FAILS),
         ("ElastiCache::CacheCluster", "CacheNodeType", "a", "b", IN_PLACE),
         ("ElastiCache::ReplicationGroup", "ClusterMode", "disabled", "compatible", IN_PLACE),
         ("KMS::Key", "KeySpec", None, "SYMMETRIC_DEFAULT", IN_PLACE),
         ("KMS::Key", "MultiRegion", False, None, IN_PLACE),
-        ("KMS::Key", "MultiRegion", None, True, MAY),
+        ("KMS::Key", "MultiRegion", None, True, FAILS),
         ("Cognito::UserPool", "Schema", [{"Name": "a"}], [{"Name": "b"}, {"Name": "a"}], IN_PLACE),
         ("OpenSearchService::Domain", "EngineVersion", "OpenSearch_2.9", UNKNOWN, MAY),
         ("OpenSearchService::Domain", "VPCOptions", {"SubnetIds": ["a"]}, {"SubnetIds": ["b"]}, IN_PLACE),
@@ -225,17 +269,17 @@ def test_an_update_policy_decides(kind, name, old, new, policy, setting, expecte
     ],
 )
 def test_a_condition_parts_everyday_changes_from_losses(kind, name, old, new, expected):
-    assert outcome(kind, {name: old}, {name: new}) is expected
+    assert outcome(kind, {name: old}, {name: new}) == expected
 
 
 def test_a_failure_that_rests_on_an_unknown_value_is_not_called_sure():
     [found] = verdicts("AWS::EC2::Volume", {"Size": 100}, {"Size": UNKNOWN})
-    assert found.reason == "the update may fail: a volume cannot shrink"
+    assert (found.refusal, found.refused) == ("a volume cannot shrink", False)
 
 
 def test_only_the_edit_that_a_rule_is_about_gets_its_verdict():
     found = verdicts("AWS::DynamoDB::Table", indexes(index("a")), indexes(index("a", "KEYS_ONLY", reads=2)))
-    assert {each.difference.path[2]: each.replaces for each in found} == {
-        "Projection": MAY,
-        "ProvisionedThroughput": IN_PLACE,
+    assert {each.difference.path[2]: each.refused for each in found} == {
+        "Projection": True,
+        "ProvisionedThroughput": False,
     }

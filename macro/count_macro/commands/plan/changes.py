@@ -18,6 +18,8 @@ class Action(StrEnum):
 
     ADD = "added"
     CHANGE = "changed"
+    MAY_LOSE_PART = "may be partly deleted"
+    LOSE_PART = "partly deleted"
     MAY_REPLACE = "may be replaced"
     REPLACE = "replaced"
     MAY_REMOVE = "may be removed"
@@ -46,17 +48,23 @@ class Standing(StrEnum):
 
 
 class Edit(NamedTuple):
-    """A changed property or attribute, with what it alone would do to the resource, and why."""
+    """A changed property or attribute, with what it alone would do to the resource, and why.
+
+    `refusal` says why the change may make the update fail, and `refused` that it will.
+    """
 
     difference: Difference
     action: Action
     reason: str = ""
+    refusal: str = ""
     refused: bool = False
 
 
 @dataclass(frozen=True)
 class Change:
     """One row of a plan. `name` is a full name, as in `Shard1/Table`, and `entry` the new resource if there is one.
+
+    `renewed` says that a new revision takes the resource's place, which is no loss; None says that one may.
 
     `fate` is what becomes of the old resource, if it may go. A resource that leaves one stack for another is two
     changes, which name each other in `moved_to` and `moved_from`. The verdict gives each loss its `standing`.
@@ -72,6 +80,7 @@ class Change:
     fate: Fate | None = None
     secret: bool = False
     old_type: str = ""
+    renewed: bool | None = False
     moved_to: str = ""
     moved_from: str = ""
     standing: Standing | None = None
@@ -105,11 +114,27 @@ class Change:
 
     @property
     def is_certain(self) -> bool:
-        """A resource that may be removed, and is replaced if it stays, is lost either way."""
-        if self.action is Action.MAY_REMOVE:
-            is_retyped = self.old_type not in ("", self.entry.type)
-            return is_retyped or any(edit.action is Action.REPLACE for edit in self.edits)
-        return self.action in (Action.REPLACE, Action.REMOVE)
+        """A resource that may be removed, and loses something if it stays, has a loss either way."""
+        if self.action in (Action.REPLACE, Action.REMOVE):
+            return True
+        if self.action is Action.MAY_REMOVE and self.old_type not in ("", self.entry.type):
+            return True
+        return any(edit.action in (Action.REPLACE, Action.LOSE_PART) for edit in self.edits)
+
+    @property
+    def is_replaced(self) -> bool | None:
+        """Whether its own edits make it anew, as a loss or as a revision. None if they may."""
+        actions = {edit.action for edit in self.edits}
+        if Action.REPLACE in actions:
+            return True
+        return None if Action.MAY_REPLACE in actions else self.renewed
+
+    @property
+    def is_remade(self) -> bool | None:
+        """Whether its logical ID stands for another resource afterwards, for any reason. None if it may."""
+        if self.action is Action.REPLACE:
+            return True
+        return None if self.action is Action.MAY_REPLACE or self.action.removes else self.renewed
 
 
 class ChangeSet(NamedTuple):

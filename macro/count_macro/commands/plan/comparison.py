@@ -7,19 +7,21 @@ from dataclasses import replace
 from ...analysis.differences import Difference, differences, is_deployed_as
 from ...analysis.nested import REMOTE
 from ...analysis.resolver import FALSE, TRUE
-from ...analysis.schemas import NESTED_STACK, outlasts_update, schema_of
-from ...analysis.symbols import Reference, Symbol, references_in, unknown
+from ...analysis.symbols import Symbol, references_in, unknown
+from ...core.diagnostics import Path
 from ...core.templates import is_sam
 from ...core.values import Json
 from .blind_spots import doubts
 from .changes import Action, Change, ChangeSet, Edit, gravity
 from .policies import Fate, fate
 from .replacement.both_sides import Sides
+from .replacement.movement import Movement
 from .replacement.other_macros import INCLUDE, is_trusted, macros_in, macros_over
-from .replacement.replacements import ATTRIBUTES, judge_update
+from .replacement.replacements import judge_update
+from .replacement.revisions import REVISED, as_revision, with_successors
 from .replacement.side import Entry, Side, stack_of
+from .replacement.stored_values import StoredValues
 
-_ACTIONS = {True: Action.REPLACE, None: Action.MAY_REPLACE, False: Action.CHANGE}
 _HIDDEN = "CloudFormation returns ? for a character outside ASCII, so it cannot be compared"
 
 
@@ -34,6 +36,8 @@ class _Comparison:
         self._old, self._new, self._region, self._live = sides.old, sides.new, sides.region, sides.live
         self._sides, self._doubts = sides, doubts(sides)
         self._changes: dict[str, Change] = {}
+        self._movement = Movement(self._old, self._new, self._changes, self._region)
+        self._stored = StoredValues(self._new)
         self._facts: dict[Json, str] = {}
         if self._live:  # A stack's resources show how the conditions that are unknown here came out.
             for name, entry in self._old.resources.items():
@@ -45,7 +49,7 @@ class _Comparison:
         dependants = defaultdict(list)
         for name, entry in self._new.resources.items():
             uses = [entry.properties, entry.attributes, entry.present, self._new.transforms[stack_of(name)]]
-            for target in {found.resource for found in references_in(uses)}:
+            for target in {found.resource for found in (*references_in(uses), *self._stored.read_in(uses))}:
                 dependants[target].append(name)
         # A change only ever grows graver, so this ends even if the references form a cycle.
         waiting = names
@@ -59,7 +63,9 @@ class _Comparison:
             waiting = list(dict.fromkeys(affected))
         unchanged = [name for name in names if name not in self._changes and self._present(self._new, name) != FALSE]
         changes = [self._with_its_stack(self._changes[name]) for name in names if name in self._changes]
-        return ChangeSet(self._sides, self._differ, _with_moves(changes), len(unchanged), self._outputs())
+        return ChangeSet(
+            self._sides, self._differ, _with_moves(with_successors(changes)), len(unchanged), self._outputs()
+        )
 
     def _present(self, side: Side, name: str) -> Json:
         present = side.resources[name].present if name in side.resources else FALSE
@@ -85,7 +91,8 @@ class _Comparison:
             return self._removal(name, was == TRUE)
         old, new = self._old.resources[name], self._new.resources[name]
         change = self._update(Change(name, new, Action.CHANGE, secret=old.secret or new.secret, old_type=old.type), old)
-        if change.action.destructive:
+        loses_part = any(edit.action in (Action.MAY_LOSE_PART, Action.LOSE_PART) for edit in change.edits)
+        if change.action is Action.REPLACE or (change.action.destructive and not loses_part):  # No policy saves a part.
             change = replace(change, fate=fate("UpdateReplacePolicy", old, new))
         if will not in (was, TRUE):
             outcome = fate("DeletionPolicy", old, new, also=change.fate)
@@ -120,18 +127,14 @@ class _Comparison:
         elif name in self._old.stacks and name in self._new.stacks:
             edits, reason = self._visible(tuple(self._edits_of_stack(name, old, new))), ""
         else:
-            verdicts = judge_update(old, new, self._differ, self._region)
-            edits = tuple(
-                Edit(each.difference, _ACTIONS[each.replaces], each.reason, each.refused) for each in verdicts
-            )
-            edits, reason = self._visible(edits), ""
+            edits, reason = self._visible(tuple(judge_update(old, new, self._differ, self._region))), ""
         action = max((edit.action for edit in edits), key=gravity, default=Action.CHANGE)
-        left = fate("UpdateReplacePolicy", old, new)
-        if action.destructive and new.revision and left.outcome == "retained":
-            action, edits, reason = Action.CHANGE, self._in_place(old, new), _new_revision(left)
-        if doubt := self._doubt(name, action):
-            action, reason = Action.MAY_REPLACE, doubt
-        return replace(change, action=action, edits=edits, reason=reason)
+        change = replace(change, action=action, edits=edits, reason=reason)
+        if action.destructive and new.type in REVISED:
+            change = as_revision(change)
+        if doubt := self._doubt(name, change.action):
+            return replace(change, action=Action.MAY_REPLACE, reason=doubt)
+        return change
 
     def _doubt(self, name: str, action: Action) -> str:
         """Why a resource may be replaced, whatever its own edits come to."""
@@ -201,9 +204,11 @@ class _Comparison:
 
     def _differ(self, old: Json, new: Json) -> list[Difference]:
         found: list[Difference] = []
-        for each in differences(old, new, self._moves, bool(self._live)):
-            if self._live and each.old != each.new and is_deployed_as(each.new, each.old, self._live.values):
-                found += differences(each.new, each.new, self._moves, True, each.path)
+        for each in self._differences(old, new):
+            if each.old != each.new and (text := self._movement.common_text(each.old, each.new)):
+                found += self._differences(text, text, each.path)
+            elif self._live and each.old != each.new and is_deployed_as(each.new, each.old, self._live.values):
+                found += self._differences(each.new, each.new, each.path)
                 if not _is_ascii(each.new):
                     found.append(each._replace(sure=False))
             elif self._live and any("?" in str(step) or not str(step).isascii() for step in each.path):
@@ -212,6 +217,9 @@ class _Comparison:
                 found.append(each)
         return found
 
+    def _differences(self, old: Json, new: Json, path: Path = ()) -> Iterator[Difference]:
+        return differences(old, new, self._movement.moves, bool(self._live), path, reads=self._stored.read_by)
+
     def _visible(self, edits: tuple[Edit, ...]) -> tuple[Edit, ...]:
         """Text that differs from a stack's only where that has a `?` counts only if a change to it would be a loss."""
         visible = []
@@ -219,27 +227,9 @@ class _Comparison:
             old, new = edit.difference.old, edit.difference.new
             if not (self._live and old != new and is_deployed_as(new, old, self._live.values)):
                 visible.append(edit)
-            elif edit.action.destructive:
+            elif edit.action.destructive or edit.refusal:
                 visible.append(edit._replace(reason=_HIDDEN))
         return tuple(visible)
-
-    def _moves(self, target: Reference) -> bool | None:
-        """Whether the update changes a reference's value. None if it may."""
-        change = self._changes.get(target.resource)
-        if change is None or change.action is Action.ADD:
-            return False
-        kind = change.entry.type
-        schema = schema_of(kind, self._region)
-        if change.action is Action.REPLACE:
-            return target.attribute in ("", "Arn", *schema.identifiers) or None
-        if change.action.destructive:
-            return False if kind == NESTED_STACK and not target.attribute else None
-        if change.entry.revision != self._old.resources[target.resource].revision:
-            return True
-        edited = {str(edit.difference.path[0]) for edit in change.edits if edit.difference.path}.difference(ATTRIBUTES)
-        if change.entry.revision and edited:
-            return None
-        return False if outlasts_update(kind, schema, target.attribute, edited) else None
 
 
 def _is_ascii(value: Json) -> bool:
@@ -254,7 +244,6 @@ def _retyped(change: Change) -> Change:
         return replace(
             change, action=Action.MAY_REPLACE, reason=f"{reason}, and SAM cannot translate one of the templates"
         )
-    reason += "; CloudFormation refuses a new Type, so give it a new logical ID"
     return replace(change, action=Action.REPLACE, reason=reason)
 
 

@@ -1,73 +1,80 @@
-"""Whether a change to one resource replaces it, by cfn-lint's schema and by the rules that the schemas lack."""
+"""What a change does to one resource, by cfn-lint's schema and by the rules that the schemas lack."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
-from ....analysis.differences import Difference, part_at
-from ....analysis.schemas import NESTED_STACK, Pointer, schema_of
+from ....analysis.differences import Differ, Difference, part_at
+from ....analysis.schemas import NESTED_STACK, Pointer, Schema, schema_of
+from ..changes import Action, Edit, gravity
 from .side import Entry
-from .update_rules import Differ, Rule, Update, pointer_to, rules_of
+from .update_rules import Rule, Update, pointer_to, rules_of
 
 ATTRIBUTES = ("CreationPolicy", "DeletionPolicy", "DependsOn", "Metadata", "UpdatePolicy", "UpdateReplacePolicy")
-_GRAVEST_FIRST = (True, None, False)
+# A rule's effect if its condition holds, and if it may.
+_ACTIONS = {
+    "replaces": (Action.REPLACE, Action.MAY_REPLACE),
+    "may replace": (Action.MAY_REPLACE, Action.MAY_REPLACE),
+    "discards": (Action.LOSE_PART, Action.MAY_LOSE_PART),
+    "may discard": (Action.MAY_LOSE_PART, Action.MAY_LOSE_PART),
+}
 
 
-class Verdict(NamedTuple):
-    """What one difference does to its resource. `replaces` is None if it may replace it, or would fail the update.
-
-    `reason` is a clause that holds no value of the template. `refused` is true if the update is certain to fail.
-    """
-
-    difference: Difference
-    replaces: bool | None
-    reason: str = ""
-    refused: bool = False
-
-
-def judge_update(old: Entry, new: Entry, differ: Differ, region: str | None) -> list[Verdict]:
-    """A verdict for each property and attribute in which two resources of one type differ."""
+def judge_update(old: Entry, new: Entry, differ: Differ, region: str | None) -> list[Edit]:
+    """An edit for each property and attribute in which two resources of one type differ."""
     update = Update(old.properties, new.properties, new.attributes.get("UpdatePolicy"), differ)
-    verdicts = [_judge(new.type, region, update, found) for found in differ(old.properties, new.properties)]
+    edits = [_judge(new.type, region, update, found) for found in differ(old.properties, new.properties)]
     for found in differ(old.attributes, new.attributes):
-        harmless = found.path[0] in ATTRIBUTES
-        verdicts.append(Verdict(found, False) if harmless else Verdict(found, None, "its effect is not known"))
-    return verdicts
+        if found.path[0] in ATTRIBUTES:
+            edits.append(Edit(found, Action.CHANGE))
+        else:
+            edits.append(Edit(found, Action.MAY_REPLACE, "its effect is not known"))
+    actions = {edit.action for edit in edits}
+    if Action.REPLACE in actions:  # A new resource takes what the old one would refuse.
+        return [edit._replace(refusal="", refused=False) for edit in edits]
+    if Action.MAY_REPLACE in actions:
+        return [edit._replace(refused=False) for edit in edits]
+    return edits
 
 
-def _judge(kind: str, region: str | None, update: Update, found: Difference) -> Verdict:
+def _judge(kind: str, region: str | None, update: Update, found: Difference) -> Edit:
     schema = schema_of(kind, region)
     steps = _steps(found)
     if kind == NESTED_STACK and steps[:1] == (schema.tags,):
-        return Verdict(found, False)
+        return Edit(found, Action.CHANGE)
     if schema.doubt or not steps:
-        return Verdict(found, None, schema.doubt or "its properties are not known")
+        return Edit(found, Action.MAY_REPLACE, schema.doubt or "its properties are not known")
     fixed = list(_parts_at(schema.create_only, found, update.differ))
     if any(part.sure for part in fixed):
-        return Verdict(found, True)
+        return Edit(found, Action.REPLACE)
     rules = [(rule, path) for rule in rules_of(kind) for path in rule.properties if _concerns(rule, path, steps)]
     answers = [(rule, update.meets(rule, path)) for rule, path in rules]
-    ruled = [_verdict(found, rule, met) for rule, met in answers if met is not False]
-    if ruled:
-        return min(ruled, key=lambda verdict: _GRAVEST_FIRST.index(verdict.replaces))
+    applying = [(rule, met) for rule, met in answers if met is not False]
+    edits = [_effect(found, rule, met) for rule, met in applying]
     if fixed:
-        return Verdict(found, None, "any change to it replaces")
-    settled = [pointer_to(path) for rule, path in rules if rule.settles]
+        edits.append(Edit(found, Action.MAY_REPLACE, "any change to it replaces"))
+    if not edits:
+        settled = [pointer_to(path) for rule, path in rules if rule.settles]
+        edits.append(_unruled(found, schema, settled, update.differ))
+    edit = max(edits, key=lambda each: gravity(each.action))
+    refusals = [(bool(met), rule.reason) for rule, met in applying if rule.effect == "fails"]
+    refused, refusal = max(refusals, default=(False, ""))
+    return edit._replace(refusal=refusal, refused=refused)
+
+
+def _effect(found: Difference, rule: Rule, met: bool | None) -> Edit:
+    if rule.effect not in _ACTIONS:
+        return Edit(found, Action.CHANGE)
+    if_met, if_unknown = _ACTIONS[rule.effect]
+    return Edit(found, if_met if met else if_unknown, rule.reason)
+
+
+def _unruled(found: Difference, schema: Schema, settled: list[Pointer], differ: Differ) -> Edit:
+    """What the schema says of a difference to which no rule applies."""
     unsettled = [pointer for pointer in schema.conditional if not any(pointer[: len(at)] == at for at in settled)]
-    if any(_parts_at(unsettled, found, update.differ)):
-        return Verdict(found, None, "some changes to it replace")
-    if steps[0] not in schema.properties:
-        return Verdict(found, None, "cfn-lint's schema does not have it")
-    return Verdict(found, False)
-
-
-def _verdict(found: Difference, rule: Rule, met: bool | None) -> Verdict:
-    if rule.effect == "in place":
-        return Verdict(found, False)
-    if rule.effect == "fails":
-        return Verdict(found, None, f"the update {'would' if met else 'may'} fail: {rule.reason}", bool(met))
-    if rule.effect == "replaces" and met:
-        return Verdict(found, True, rule.reason)
-    return Verdict(found, None, rule.reason)
+    if any(_parts_at(unsettled, found, differ)):
+        return Edit(found, Action.MAY_REPLACE, "some changes to it replace")
+    if _steps(found)[0] not in schema.properties:
+        return Edit(found, Action.MAY_REPLACE, "cfn-lint's schema does not have it")
+    return Edit(found, Action.CHANGE)
 
 
 def _concerns(rule: Rule, path: str, steps: Pointer) -> bool:

@@ -82,6 +82,7 @@ class _Stack:
         self._resolver = Resolver(self._template, part.lookup, part.secrets, stack=part.name, refer=self._refer)
         self._outputs: dict[str, dict[str, Entry] | None] = {}  # Of the stacks nested in this one.
         self._take_secrets: set[str] = set()
+        self._reading: set[str] = set()  # Ends a cycle of VPCs that read each other's range.
 
     def resolve(self) -> dict[str, Entry]:
         """Returns the stack's outputs."""
@@ -151,6 +152,9 @@ class _Stack:
         return self._outputs[name]
 
     def _refer(self, name: str, attribute: str = "") -> Json:
+        body = section(self._bodies, name)
+        if (body.get("Type"), attribute) == ("AWS::EC2::VPC", "CidrBlock") and name not in self._reading:
+            return self._range_of_vpc(name)
         outputs = self._nested(name) if attribute.startswith(("Outputs.", "*")) else None
         if outputs is None:
             return reference(self._name(name), attribute)
@@ -160,6 +164,14 @@ class _Stack:
             self._resolver.secret_reads += 1
         values = [each.attributes.get("Value") for each in read]
         return values[0] if output else unknown(reference(self._name(name), attribute), values)
+
+    def _range_of_vpc(self, name: str) -> Json:
+        """The written range, so that `Fn::Cidr` can cut it."""
+        self._reading.add(name)
+        written = self._resolver.value(section(self._bodies[name], "Properties").get("CidrBlock"))
+        self._reading.remove(name)
+        is_known = isinstance(written, str) and self._presence(name) != FALSE
+        return written if is_known else reference(self._name(name), "CidrBlock")
 
     def _presence(self, name: str) -> Json:
         """A deployed resource is there, whatever its condition seems to give."""

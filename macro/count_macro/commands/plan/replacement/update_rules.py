@@ -5,28 +5,30 @@ Every answer here is True, False, or None where it rests on a value that is not 
 
 import re
 import tomllib
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
-from ....analysis.differences import Difference, part_at
+from ....analysis.differences import Differ, part_at
 from ....analysis.schemas import Pointer
 from ....analysis.symbols import Symbol
 from ....core.values import Json
-
-Differ = Callable[[Json, Json], list[Difference]]
+from .stack_sets import loses_stack
 
 
 @dataclass(frozen=True)
 class Rule:
     """One row: a change to one of the `properties` has the `effect` if the condition holds. Paths have dots.
 
-    `effect` is "replaces", "may replace", "fails" or "in place". The condition is all of:
+    `effect` is "replaces", "may replace", "discards", "may discard", "fails" or "in place". To discard is to delete
+    a part of a resource that stays. The condition is all of the following, in which a value may be a glob pattern:
 
     - `when`: the change is of one of these kinds, which `Update._is` lists. For the kinds about a list's items,
-      `key` names an item, and `fields` are the only ones whose edit counts.
+      `key` names an item, and `fields` are the only ones whose edit counts. A value has "crossed" if it enters
+      or leaves the `group`.
     - `was`: the property had one of these values.
     - `only_if`: each path has one of its values, before and after. "" stands for a value that is not set.
     - `unless`: no path has one of its values afterwards. A path may lead into `UpdatePolicy`.
@@ -43,6 +45,7 @@ class Rule:
     when: Sequence[str] = ("changed",)
     key: str = ""
     fields: Sequence[str] = ()
+    group: Sequence[str] = ()
     was: Sequence[str] = ()
     only_if: Mapping[str, Sequence[str]] = field(default_factory=dict)
     unless: Mapping[str, Sequence[str]] = field(default_factory=dict)
@@ -112,6 +115,11 @@ class Update:
                 return _all([_is_set(old), _is_set(new), self._changed(old, new)])
             case "lowered":
                 return _lowered(old, new)
+            case "crossed":
+                inside = {_among(old, rule.group), _among(new, rule.group)}
+                return None if None in inside else len(inside) > 1
+            case "stack removed":
+                return loses_stack(old, new, self.differ)
             case "item unnamed":
                 return _by_name(new, rule.key) is None
             case "several items":  # Added or removed, in all of the rule's properties together.
@@ -171,7 +179,7 @@ def _among(value: Json, choices: Sequence[str]) -> bool | None:
     if is_set is False:
         return "" in choices
     if _is_known(value):
-        return value.lower() in map(str.lower, choices)
+        return any(fnmatchcase(value.lower(), choice.lower()) for choice in choices)
     if any(choices):
         return None
     return _not(is_set)

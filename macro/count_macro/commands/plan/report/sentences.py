@@ -63,7 +63,7 @@ class Sentences:
             yield self._property(change, edit)
         if len(edits) > most_properties:
             yield f"and {len(edits) - most_properties} more, which {self.quote('--format json')} lists"
-        if not change.fate or _only_fails(change):
+        if not change.fate:
             return
         if change.fate.outcome in _FATES:
             yield _FATES[change.fate.outcome].format(change.fate.policy)
@@ -180,12 +180,6 @@ class Sentences:
 
 
 PLAIN = Sentences(quote=str, say=str)  # For a format that escapes each whole line.
-
-
-def _only_fails(change: Change) -> bool:
-    """Whether CloudFormation would refuse the update, and so leave the resource and its data alone."""
-    is_doubtful = change.action is Action.MAY_REPLACE and not change.reason
-    return is_doubtful and all(edit.refused for edit in change.edits if edit.reason)
 
 
 def _listed(items: list[str], separator: str = "; ") -> str:
