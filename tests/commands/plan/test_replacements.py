@@ -13,9 +13,9 @@ from count_macro.analysis import schemas
 from count_macro.analysis.differences import differences
 from count_macro.analysis.resolver import TRUE, Resolver
 from count_macro.commands.plan.changes import Action, gravity
-from count_macro.commands.plan.replacement.replacements import judge_update
 from count_macro.commands.plan.replacement.side import Entry
-from count_macro.commands.plan.replacement.update_rules import all_rules, rules_of
+from count_macro.commands.plan.updates.replacements import judge_update
+from count_macro.commands.plan.updates.update_rules import all_rules, rules_of
 
 ROWS = [
     pytest.param(rule, kind, path, id=f"{kind}-{path}-{rule.when[0]}")

@@ -15,12 +15,12 @@ from .blind_spots import doubts
 from .changes import Action, Change, ChangeSet, Edit, gravity
 from .policies import Fate, fate
 from .replacement.both_sides import Sides
-from .replacement.movement import Movement
 from .replacement.other_macros import INCLUDE, is_trusted, macros_in, macros_over
-from .replacement.replacements import judge_update
-from .replacement.revisions import REVISED, as_revision, with_successors
 from .replacement.side import Entry, Side, stack_of
-from .replacement.stored_values import StoredValues
+from .updates.movement import Movement
+from .updates.replacements import judge_update
+from .updates.revisions import REVISED, as_revision, with_successors
+from .updates.stored_values import StoredValues
 
 _HIDDEN = "CloudFormation returns ? for a character outside ASCII, so it cannot be compared"
 

@@ -1,1 +1,1 @@
-"""The two sides of a plan, and whether a change between them replaces a resource."""
+"""The two sides of a plan: the stack as it is, and as the new template makes it."""

@@ -12,8 +12,8 @@ from ....analysis.schemas import NESTED_STACK, Schema, schema_of
 from ....analysis.symbols import Reference, Symbol, joined, parts_of
 from ....core.values import Json
 from ..changes import Action, Change
+from ..replacement.side import Entry, Side
 from .replacements import ATTRIBUTES
-from .side import Entry, Side
 from .stored_values import SECRET_KEY, secret_value
 
 _IDENTITY = re.compile(r"(Arn|ARN|Id|ID|Name|Url|URL|Uri|Endpoint|Address|Port|PrivateIp)$")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from ....analysis.differences import Differ, Difference, part_at
 from ....analysis.schemas import NESTED_STACK, Pointer, Schema, schema_of
 from ..changes import Action, Edit, gravity
-from .side import Entry
+from ..replacement.side import Entry
 from .update_rules import Rule, Update, pointer_to, rules_of
 
 ATTRIBUTES = ("CreationPolicy", "DeletionPolicy", "DependsOn", "Metadata", "UpdatePolicy", "UpdateReplacePolicy")

@@ -8,7 +8,7 @@ from ....analysis.differences import part_at
 from ....analysis.symbols import Reference, Symbol, parts_of, reference
 from ....core.templates import walk
 from ....core.values import Json
-from .side import Side
+from ..replacement.side import Side
 
 SECRET = "AWS::SecretsManager::Secret"
 SECRET_KEY = "SecretString:"  # Starts the attribute of a reference to a secret's value. A key of its JSON may follow.
