@@ -13,7 +13,7 @@ from .lazy import Lazy, Trail
 from .limits import DEFAULT_LIMITS, Budget, Cost, too_deep
 from .parameters import Parameters, is_list
 from .placeholders import read_sub
-from .templates import rewrite, walk
+from .templates import children_of, rewrite, walk
 from .values import (
     CONTAINERS,
     NO_VALUE,
@@ -129,13 +129,13 @@ class Evaluator:
             return node
         if isinstance(value, Pieces):
             return without_trailing_blanks(value)
-        if isinstance(value, CONTAINERS):
-            self._budget.work(Cost.ITEM * len(value))
-        if isinstance(value, list):
-            return [self.settle(item) for item in value]
-        if isinstance(value, dict):
-            return {key: self.settle(field) for key, field in value.items()}
-        return standalone(value)
+        if not isinstance(value, CONTAINERS):
+            return standalone(value)
+        self._budget.work(Cost.ITEM * len(value))
+        settled = {step: self.settle(child) for step, child in children_of(value)}
+        if all(child is value[step] for step, child in settled.items()):
+            return standalone(value)  # It stays the source's own, by which a fault in it finds its place.
+        return settled if isinstance(value, dict) else list(settled.values())
 
     def json(self, text: str, check: Callable[[Json], None]) -> Json:
         """The value that JSON text holds. `check` raises if that is not wanted."""

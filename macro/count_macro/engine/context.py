@@ -7,12 +7,13 @@ from typing import Any, NamedTuple, TypeVar
 
 from ..core.diagnostics import Fault, Path, Report, Reported, show
 from ..core.evaluator import Evaluator
+from ..core.lazy import Lazy
 from ..core.limits import Budget
 from ..core.parameters import Parameters
 from ..core.templates import walk
 from ..core.values import CONTAINERS, Json, Spread
 from .fragment import Fragment
-from .named_loops import Level, NamedLoop, Variable
+from .named_loops import Followed, Level, NamedLoop, Variable
 from .scope import Copy, Item, Render, Scope
 from .sections import Section
 from .source_map import Trace
@@ -39,6 +40,8 @@ class Context:
         self.resources = Section("Resources", self.parameters.declarations, self.limits.resources)
         outputs = Section("Outputs", (), self.limits.outputs)
         self.sections = {section.name: section for section in (self.conditions, self.resources, outputs)}
+        self.lets: dict[str, Lazy[Json]] = {}  # These two are the template's own, from `Metadata.CountMacro`.
+        self.loops: dict[str, Followed] = {}
         self.inner_loops = 0
         self.listings: dict[object, dict[object, Spread]] = {}  # Lists of copies, by what was asked.
 
@@ -160,7 +163,15 @@ class Site(NamedTuple):
         return bool(foreign) and any(not foreign.isdisjoint(re.findall(r"\w+", text)) for text in texts)
 
     def defines(self, name: str) -> bool:
-        return name in self.parameters or name in self.context.resources.entries
+        return self.is_global(name) or name in self.context.resources.entries
+
+    def is_global(self, name: str) -> bool:
+        """Whether it names a parameter or a value of the template's own `Let`, which are read alike."""
+        return name in self.context.parameters or name in self.context.lets
+
+    @property
+    def global_names(self) -> list[str]:
+        return [*self.parameters.declarations, *self.context.lets]
 
     def is_ordinary(self, name: str) -> bool:
         """Whether it names a parameter or resource that no loop has to do with. Most names do."""
@@ -173,6 +184,13 @@ class Site(NamedTuple):
         items = [slot for slot in scope if isinstance(slot, Item)]
         parameters = items[-1].batch.parameters if items else ()
         return self.context.report.add(fault, self.path, _label(scope[0] if scope else None, items), parameters)
+
+    def placing(self, compute: Callable[[], T]) -> T:
+        """Computes something now. A fault that has no place yet is reported here."""
+        try:
+            return compute()
+        except Fault as fault:
+            raise self.report(fault) from None
 
     def reading(self, render: Render, read: Callable[[Json], T]) -> Callable[[Scope], T]:
         """Renders and interprets a value. A fault is reported here, with the parameters that were read."""

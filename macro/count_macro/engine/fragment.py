@@ -7,9 +7,9 @@ from functools import cached_property
 from ..core.diagnostics import Fault, Path, Report
 from ..core.limits import BYTES_PER_CHARACTER, Limits, admit
 from ..core.parameters import PSEUDO, value_type
-from ..core.templates import is_resource, strings
+from ..core.templates import is_resource, section, strings
 from ..core.values import Json, byte_length, encode
-from .syntax.loops import LOOPED_SECTIONS, MACRO_NAME, models, written_loops
+from .syntax.loops import LOOPED_SECTIONS, MACRO_NAME, inner_loops, models, shared_block, written_loops
 
 # A search for a pattern that starts with fixed text is ten times as fast as one for alternatives.
 _MOST_SEPARATE_SEARCHES = 10
@@ -51,8 +51,8 @@ class Fragment:
         return size
 
     def section(self, name: str) -> dict[str, Json]:
-        section = self.template.get(name)
-        return section if isinstance(section, dict) else {}
+        found = self.template.get(name)
+        return found if isinstance(found, dict) else {}
 
     def declarations(self, given: Mapping[str, Json], outer: Mapping[str, Json] | None) -> dict[str, Json]:
         """A snippet has none of its own. `outer` are those of its template, which only a local run has."""
@@ -81,8 +81,10 @@ class Fragment:
     @cached_property
     def liked(self) -> frozenset[str]:
         """The loops that another is `Like`."""
-        loops = written_loops(self.template, MACRO_NAME)
-        return frozenset(name for path, node in loops if path[-1] == "ForEach" for name in models(node))
+        block = shared_block(self.template)
+        found = [*written_loops(self.template, MACRO_NAME), *inner_loops(block, ())]
+        loops = [node for path, node in found if path[-1] == "ForEach"] + list(section(block, "Loops").values())
+        return frozenset(name for node in loops for name in models(node))
 
     def own_path(self, path: Path) -> Path:
         return path[1:] if self.holds_resources and path[:1] == ("Resources",) else path
@@ -92,7 +94,7 @@ class Screen:
     """Tells from an entry's JSON text that the macro has nothing to do in it, which halves a large template's time.
 
     It may pass on an entry that turns out to need no change, but must never hold back one that does.
-    `loops` tells for each loop's name whether it is a SAM resource.
+    `loops` has the names that the macro acts on, and tells for each whether it is a SAM resource.
     """
 
     def __init__(self, loops: list[tuple[str, bool]]) -> None:

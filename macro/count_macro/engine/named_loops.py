@@ -1,4 +1,4 @@
-"""A resource, output or condition with a loop, as references and other loops see it."""
+"""The loops that have a name, as references and other loops see it."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
@@ -40,35 +40,22 @@ class Variable(NamedTuple):
 class Shape:
     """What a loop declares, which is known before any item is: its levels, its variables and the loops it is `Like`."""
 
-    def __init__(self, levels: tuple[Level, ...], variables: Mapping[str, Variable], models: "list[NamedLoop]") -> None:
+    def __init__(self, levels: tuple[Level, ...], variables: Mapping[str, Variable], models: "list[Followed]") -> None:
         self.levels, self.variables, self.models = levels, variables, models
 
 
-class NamedLoop(ABC):
-    """A looped entry of a section. It is the macro's own kind, or one written for AWS's samples.
+class Followed(ABC):
+    """A loop that has a name, so that others can be `Like` it.
 
     Its shape and its plan are made on first use, since loops may refer to each other in any order.
     """
 
-    is_sample = False
-    numbered = False  # It is written with `Count:`, so `%d` is the copy's number.
-    names_freely = True  # A copy's name might not start with the loop's.
-    kept_names: frozenset[str] = frozenset()
-
-    def __init__(self, section: str, name: str, entry: dict[str, Json], shape: Lazy[Shape], trail: Trail) -> None:
-        self.section, self.name, self.entry, self.shape = section, name, entry, shape
+    def __init__(self, name: str, shape: Lazy[Shape], trail: Trail) -> None:
+        self.name, self.shape = name, shape
         self.plan = Lazy(name, self._make_plan, trail)
 
     @abstractmethod
     def _make_plan(self) -> Plan: ...
-
-    @abstractmethod
-    def condition_of(self, copy: Copy) -> str | None:
-        """The name in a copy's `Condition`."""
-
-    @abstractmethod
-    def renderer(self) -> Callable[[Copy], Json]:
-        """The function that renders each copy. It must be called for the copies in their order."""
 
     @property
     def levels(self) -> tuple[Level, ...]:
@@ -86,3 +73,24 @@ class NamedLoop(ABC):
     def is_waiting(self) -> bool:
         """Whether planning it now would lead back to a plan that is under way."""
         return self.plan.busy or self.shape.busy or any(model.is_waiting for model in self.shape.get().models)
+
+
+class NamedLoop(Followed):
+    """A looped entry of a section. It is the macro's own kind, or one written for AWS's samples."""
+
+    is_sample = False
+    numbered = False  # It is written with `Count:`, so `%d` is the copy's number.
+    names_freely = True  # A copy's name might not start with the loop's.
+    kept_names: frozenset[str] = frozenset()
+
+    def __init__(self, section: str, name: str, entry: dict[str, Json], shape: Lazy[Shape], trail: Trail) -> None:
+        super().__init__(name, shape, trail)
+        self.section, self.entry = section, entry
+
+    @abstractmethod
+    def condition_of(self, copy: Copy) -> str | None:
+        """The name in a copy's `Condition`."""
+
+    @abstractmethod
+    def renderer(self) -> Callable[[Copy], Json]:
+        """The function that renders each copy. It must be called for the copies in their order."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
-from typing import TypeVar
 
 from ..core.diagnostics import Fault, shorten, show
 from ..core.lazy import Lazy
@@ -28,15 +27,13 @@ from .syntax.loops import (
     without_loop,
 )
 
-T = TypeVar("T")
-
 
 class NativeLoop(NamedLoop):
     """An entry of Resources, Outputs or Conditions with `Count` or `ForEach`. `site` is the entry's place."""
 
     def __init__(self, name: str, entry: dict[str, Json], site: Site) -> None:
         trail = site.context.trail
-        self._loop = Lazy(name, partial(self._at_entry, self._read), trail)
+        self._loop = Lazy(name, partial(site.placing, self._read), trail)
         super().__init__(str(site.path[0]), name, entry, self._loop, trail)
         self._site = site.with_owner(loop=self)
         self._keywords = loop_keywords(self.section, entry)
@@ -59,17 +56,11 @@ class NativeLoop(NamedLoop):
     def renderer(self) -> Callable[[Copy], Json]:
         return self._renderer.get()
 
-    def _at_entry(self, compute: Callable[[], T]) -> T:
-        try:
-            return compute()
-        except Fault as fault:
-            raise self._site.report(fault) from None
-
     @cached_property
     def _options(self) -> list[LevelOptions]:
         steps = self._keywords[0]
         report = self._site.context.report
-        return read_levels(self._site.path + steps, loop_value(self.entry, steps), self.section, report)
+        return read_levels(self._site.path + steps, steps[-1], loop_value(self.entry, steps), self.section, report)
 
     def _outermost(self, option: str) -> tuple[Json, Site] | None:
         """An option of the outermost level, and its place, which sees the variables of all levels."""
@@ -101,7 +92,7 @@ class NativeLoop(NamedLoop):
         return None if self.name in context.fragment.liked else constant(condition)
 
     def _make_plan(self) -> Plan:
-        return self._at_entry(self._plan)
+        return self._site.placing(self._plan)
 
     def _plan(self) -> Plan:
         levels, written = self.levels, self._outermost("Keep")

@@ -11,6 +11,7 @@ from ..core.limits import Budget, Limits, too_deep
 from ..core.parameters import HowToGive, Parameters, give_it
 from ..core.templates import FOREIGN_LOOP, is_resource, is_sam
 from ..core.values import OMITTED, Json, json_size, standalone
+from . import shared
 from .compiler.entries import compile_entry
 from .compiler.nodes import compile_node
 from .context import Context
@@ -22,7 +23,7 @@ from .sample_macros import SampleLoop
 from .scope import Copy
 from .sections import Section
 from .source_map import Trace
-from .syntax.loops import COUNT, EXPLODE, loop_keywords, sample_keyword
+from .syntax.loops import COUNT, EXPLODE, SHARED, loop_keywords, sample_keyword
 from .syntax.sam import made_by_sam, wrong_order
 
 
@@ -48,6 +49,7 @@ class Run:
         self.handed = handed if isinstance(handed, dict) else {}
         self._is_native = macro_name not in (COUNT, EXPLODE)
         self._fragment = fragment = Fragment(tree, limits)
+        self._is_own_template = self._is_native and not fragment.is_snippet
         self._budget = budget = Budget(limits, fragment.size)
         parameters = Parameters(fragment.declarations(values, declared), values, how_to_give)
         if fragment.is_snippet and self._is_native:
@@ -63,7 +65,9 @@ class Run:
     def expand(self) -> Json:
         """Raises `ExpansionError` with every fault that was found."""
         try:
-            self._check_order()
+            if self._is_own_template:
+                self._check_order()
+                shared.declare(self.context)
             self._plan()
             result = self._expand_snippet() if self._fragment.is_snippet else self._expand_template()
             self._report.close()
@@ -78,14 +82,15 @@ class Run:
 
     def pinned(self, result: Json) -> Json:
         """The result with the rule that refuses other values. A snippet has no place for a rule."""
-        if self._fragment.is_snippet or not self._is_native:
+        if not self._is_own_template:
             return result
         used, most_bytes = self.context.parameters.used, self.context.limits.template_bytes
         return with_rule(result, used, self._values, most_bytes, self._size or self._budget.spent)
 
     @property
     def loop_count(self) -> int:
-        return self.context.inner_loops + sum(len(section.loops) for section in self.context.sections.values())
+        named = sum(len(section.loops) for section in self.context.sections.values())
+        return named + len(self.context.loops) + self.context.inner_loops
 
     @property
     def copy_count(self) -> int:
@@ -127,8 +132,6 @@ class Run:
     def _check_order(self) -> None:
         """CloudFormation does not send `Transform`, so the wrong order shows only in what SAM has made."""
         entries = self.context.resources.entries
-        if self._fragment.is_snippet or not self._is_native:
-            return
         suspects = (name for name in entries if ":createdBy" in self._fragment.text_of("Resources", name))
         marked = next((name for name in suspects if made_by_sam(entries[name])), None)
         if marked is None or any(map(is_sam, entries.values())):
@@ -161,7 +164,11 @@ class Run:
             first_loop = list(self.context.resources.loops)[:1]
             fault = Fault("The loops leave no resource, and a stack needs one.", "Add one that is always there.")
             self._report.add(fault, ("Resources", *first_loop))
-        return result
+        if not self._is_own_template:
+            return result
+        with self._at(*SHARED):
+            shared.finish(self.context)
+        return shared.without_block(result)
 
     def _expand_snippet(self) -> Json:
         tree = self._fragment.tree
@@ -201,7 +208,8 @@ class Run:
     def _screen(self) -> Screen:
         loops = [*self.context.resources.loops.values(), *self.context.conditions.loops.values()]
         kept = [(name, False) for loop in loops for name in loop.kept_names - {loop.name}]
-        return Screen([(loop.name, is_sam(loop.entry)) for loop in loops] + kept)
+        shared_names = [(name, False) for name in (*self.context.lets, *self.context.loops)]
+        return Screen([(loop.name, is_sam(loop.entry)) for loop in loops] + kept + shared_names)
 
     def _render_plain(self, section: Section, name: str) -> Json:
         """An entry that is no loop; `OMITTED` if it is an output that is dropped."""

@@ -54,7 +54,9 @@ def compile_if(argument: Json, site: Site) -> Render | None:
         outcome = try_deciding(scope)
         if outcome is OMITTED:
             return no_value()
-        if isinstance(outcome, bool) and may_decide:
+        if may_decide and isinstance(outcome, str):
+            outcome = _TRUTH.get(outcome, outcome)
+        if may_decide and isinstance(outcome, bool):
             return chosen[outcome](scope)
         if site.parameters.withheld:
             outcome = decide(scope)  # The test stays in the result, so it may hold nothing that is withheld.

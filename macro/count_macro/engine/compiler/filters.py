@@ -10,6 +10,7 @@ from ...core.evaluator import read_cidr
 from ...core.json_text import refuse_json
 from ...core.templates import children_of, walk
 from ...core.values import Json, with_text_keys
+from ...version import VERSION
 from ..context import Site
 from ..logical_ids import pascal, short_hash
 from ..planner.items import entries_of
@@ -56,7 +57,11 @@ class Filter(NamedTuple):
 def filter_of(call: Call) -> Filter:
     name = call.filter
     if name not in FILTERS:
-        raise Fault(f"There is no filter {shorten(name)}.", f"Use {', '.join(FILTERS)}.", (name, FILTERS))
+        raise Fault(
+            f"CountMacro {VERSION} has no filter {shorten(name)}.",
+            f"Use a newer version, or one of: {', '.join(FILTERS)}.",
+            (name, FILTERS),
+        )
     wanted = FILTERS[name].arguments
     if len(call.arguments) == len(wanted):
         return FILTERS[name]

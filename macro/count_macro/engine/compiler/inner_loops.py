@@ -28,7 +28,7 @@ def read_inner_loop(node: Json, key: str | None, site: Site) -> InnerLoop | None
         refuse_near_loop(node, site.path, report)
         return None
     refuse_stray_options(node, site.path, report, is_entry=False)
-    levels = read_levels((*site.path, "ForEach"), node["ForEach"], None, report)
+    levels = read_levels((*site.path, "ForEach"), "ForEach", node["ForEach"], None, report)
     return InnerLoop(Loop([key, node], levels, site), node)
 
 

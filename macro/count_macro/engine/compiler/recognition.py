@@ -26,7 +26,8 @@ def compile_expression(text: str, site: Site, *, is_plain: bool) -> Render | Non
     """
     if text in site.variables:  # As nearly all are.
         return compile_value(Name(text, (), None, text), site)
-    if not (site.mode.eager or _SUSPECT.search(text) or any(name in text for name in site.variables)):
+    is_shared = text.strip().partition(".")[0] in site.context.lets
+    if not (is_shared or site.mode.eager or _SUSPECT.search(text) or any(name in text for name in site.variables)):
         return None
     try:
         expression = parse(text, site.context.limits.depth)
@@ -75,8 +76,10 @@ def _is_ours(expression: Expression, site: Site, is_plain: bool) -> bool:
     subjects = _subjects(expression)
     if any(name.head in site.variables for name in subjects):
         return True
-    if site.mode.eager and any(name.head in site.parameters for name in subjects):
+    if site.mode.eager and any(site.is_global(name.head) for name in subjects):
         return True
+    if not is_plain and any(name.head in site.context.lets for name in subjects):
+        return True  # CloudFormation will not know that name.
     if not (expression.computes and _are_known(expression.names, site)):
         return False
     if any(name.head in site.bindings.foreign for name in expression.names):
@@ -92,7 +95,7 @@ def _subjects(expression: Expression) -> list[Name]:
 
 
 def _are_known(names: tuple[Name, ...], site: Site) -> bool:
-    return bool(names) and all(name.head in site.variables or name.head in site.parameters for name in names)
+    return bool(names) and all(name.head in site.variables or site.is_global(name.head) for name in names)
 
 
 def _starts_as_expression(text: str, site: Site, is_plain: bool) -> bool:
@@ -101,7 +104,9 @@ def _starts_as_expression(text: str, site: Site, is_plain: bool) -> bool:
         return False
     if not leading[1]:
         return not site.variables.keys().isdisjoint(heads(text))
-    if leading[1] in site.parameters and (following := _AFTER_NAME.match(text, leading.end())):
+    if leading[1] in site.context.lets and not is_plain:
+        return True
+    if site.is_global(leading[1]) and (following := _AFTER_NAME.match(text, leading.end())):
         return following[1] in FILTERS or not is_plain
     return leading[1] in site.variables
 
@@ -115,8 +120,10 @@ def _stray_name(expression: Expression, text: str, site: Site, is_plain: bool) -
         head = name.head
         if head in site.bindings.pending and (site.mode.eager or not is_plain):
             return head
-        if head in site.variables or head in site.bindings.foreign or (head in site.parameters and not name.fact):
+        if head in site.variables or head in site.bindings.foreign or (site.is_global(head) and not name.fact):
             continue
+        if head in site.context.loops and not is_plain:
+            return head
         if head == DEFAULT_VARIABLE and not site.defines(head):
             return head
         if site.mode.in_loop and (name.fact in FACT_NAMES or is_no_name):

@@ -143,8 +143,11 @@ def _compile_known(text: str, reference: Reference, form: Form, site: Site, *, m
         if form is Form.SUB:
             if value := compile_placeholder(text, site, is_plain=False):
                 return value
-        elif value := compile_expression(text, site, is_plain=form is Form.GET_ATT):  # An attribute may hold any sign.
-            return output(value, site)
+        else:
+            # An attribute may hold any sign.
+            is_plain = form is Form.GET_ATT and reference.name not in site.context.lets
+            if value := compile_expression(text, site, is_plain=is_plain):
+                return output(value, site)
     return compile_reference(reference, form, site)
 
 

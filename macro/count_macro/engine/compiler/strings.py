@@ -187,7 +187,7 @@ def _placeholder_part(token: Placeholder, site: Site, left: list[str]) -> str | 
     if render := _placeholder(skeleton(inner), site):
         return render
     name = token.text.strip()
-    if name in site.parameters and name not in site.bindings.foreign:
+    if site.is_global(name) and name not in site.bindings.foreign:
         left.append(name)
     return "${" + skeleton(inner) + "}"
 
@@ -226,7 +226,7 @@ def _computed_placeholder(parts: Parts, site: Site) -> Render:
     def compile_filled(text: str, _: tuple[str, ...]) -> Render:
         if may_be_expression(parts, text, site) and (render := _placeholder(text, site)):
             return render
-        if text in site.parameters:
+        if site.is_global(text):
             raise _needs_sub(text, site)
         return constant("${" + text + "}")
 
@@ -236,7 +236,7 @@ def _computed_placeholder(parts: Parts, site: Site) -> Render:
 def may_be_expression(parts: Parts, text: str, site: Site) -> bool:
     """Values are data: filled in as `text`, they may complete an expression or a name, but never start one."""
     written = parse_or_none(skeleton(parts).replace(HOLE, "x"))
-    if written and written.computes:
+    if (written and written.computes) or text.partition(".")[0] in site.context.lets:
         return True
     if site.mode.eager or not site.variables.keys().isdisjoint(heads(skeleton(parts).replace(HOLE, " "))):
         return True
@@ -248,7 +248,7 @@ def _needs_sub(name: str, site: Site) -> Fault:
     if site.role is Role.KEY:
         fix = (
             f"Give the loop Let: {{Value: !Ref {shown}}}, and write ${{Value}}."
-            if name in site.parameters
+            if site.is_global(name)
             else _KEY_IS_KNOWN
         )
         return Fault(f"${{{shown}}} would stay as it is, since a key is plain text.", fix)

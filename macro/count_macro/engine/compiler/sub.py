@@ -122,7 +122,7 @@ def _refuse_hidden_parameter(text: str, bound: Collection[str], site: Site) -> N
     """The map's value is CloudFormation's to fill in, so an expression would take the parameter of that name."""
     names = heads(text)
     hidden = [name for name in names if name in bound]
-    if hidden and all(name in site.parameters for name in names):
+    if hidden and all(map(site.is_global, names)):
         raise Fault(
             f"{shorten(hidden[0])} is both a parameter and in this Fn::Sub's map, which no expression sees.",
             "Rename it in the map.",

@@ -11,6 +11,7 @@ from ..named_loops import Level, NamedLoop
 from ..scope import Copy, Keys, Render, Scope
 from ..syntax.selectors import Form, Reference, Selector
 from .recognition import compile_selector
+from .variables import no_resource
 
 
 class MissingCondition(Fault):
@@ -24,6 +25,8 @@ class Unpaired(Fault):
 def compile_reference(reference: Reference, form: Form, site: Site) -> Render | None:
     section = site.context.conditions if form is Form.CONDITION else site.context.resources
     loop = section.loops.get(reference.name)
+    if reference.name in site.context.loops and form is not Form.CONDITION and reference.name not in site.parameters:
+        raise no_resource(reference.name)
     if loop is None:
         has_loops = site.context.resources.loops or site.context.conditions.loops
         return _compile_written_out(reference, form, site) if has_loops else None

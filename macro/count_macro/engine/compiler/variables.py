@@ -34,19 +34,30 @@ _ON_NUMBERS: dict[str, Callable[[int, int], int]] = {
 }
 
 
+def no_resource(name: str) -> Fault:
+    """For a reference to an entry of `Loops`."""
+    shown = shorten(name)
+    return Fault(
+        f"{shown} is an entry of Loops, which makes no resource and has no value.",
+        f"Follow it with ForEach: {{Like: {shown}}}.",
+    )
+
+
 def not_a_variable(name: str, site: Site) -> Fault:
+    if name in site.context.loops:
+        return no_resource(name)
     if name in site.bindings.pending:
         return Fault(
             f"{shorten(name)} is in this level's Let, which is computed for each item, once the items are known.",
             "Write its value here, or move it to the Let of an outer level.",
         )
     if not site.variables and name != DEFAULT_VARIABLE:
-        near = (name, [*site.parameters.declarations])
+        near = (name, site.global_names)
         return Fault(f"There is no parameter named {shorten(name)}.", "Declare it under Parameters.", near)
     if not site.variables:
         return Fault(f"{shorten(name)} is used outside any loop.", "Add Count or ForEach, or check the indentation.")
     in_scope = shorten(", ".join(site.variables))
-    near = (name, [*site.variables, *site.parameters.declarations])
+    near = (name, [*site.variables, *site.global_names])
     return Fault(f"There is no variable or parameter named {shorten(name)}.", f"In scope: {in_scope}.", near)
 
 
@@ -154,10 +165,12 @@ def _compile_number(node: Node, site: Site) -> Callable[[Scope], int]:
 
 def _compile_name(name: Name, site: Site) -> Render:
     variable, evaluator = site.variables.get(name.head), site.evaluator
-    if variable is None and name.head not in site.parameters:
+    if variable is None and not site.is_global(name.head):
         raise not_a_variable(name.head, site)
     if name.fact:
         return _compile_fact(name, site)
+    if variable is None and name.head in site.context.lets:
+        return lambda _: _follow(site.context.lets[name.head].get(), name, 0, site)
     if variable is None:
         return lambda _: _follow(site.parameters.value(name.head), name, 0, site)
     slot = variable.slot

@@ -6,13 +6,13 @@ from itertools import islice
 
 from ...core.diagnostics import Fault, nearest, shorten, show, show_all
 from ...core.limits import Cost
-from ...core.templates import walk
+from ...core.templates import section, walk
 from ...core.values import NO_VALUE, Json, is_record, with_text_keys
 from ..context import Site
 from ..named_loops import Level, Source
 from ..scope import SKIPPED, Batch, Item, Offer, Scope
 from ..syntax.expressions import heads
-from ..syntax.loops import DEFAULT_VARIABLE, expressions_in
+from ..syntax.loops import DEFAULT_VARIABLE, expressions_in, shared_block
 from .options import compile_option, option_site
 
 _MOST_FAULTS = 10  # For one level. Finding a near key is slow.
@@ -45,7 +45,8 @@ class Keep:
     def check(self, offers: list[Offer]) -> None:
         """Reports the keys that match no item and look like slips."""
         failure = None
-        is_fixed = [_is_fixed(self._levels[: depth + 1]) for depth in range(len(self._levels))]
+        shared = section(shared_block(self._site.context.fragment.template), "Let")
+        is_fixed = [_is_fixed(self._levels[: depth + 1], shared) for depth in range(len(self._levels))]
         for outer, batch in offers:
             keep = self._under_items(outer)
             if keep is None or not keep._under:
@@ -113,9 +114,10 @@ def _is_scalar(item: Item) -> bool:
     return isinstance(item.value, str | int) and bool(_loosely(str(item.value)))
 
 
-def _is_fixed(levels: tuple[Level, ...]) -> bool:
+def _is_fixed(levels: tuple[Level, ...], shared: dict[str, Json]) -> bool:
     """Whether the last level's keys are the same for all parameter values: what gives them leads to no parameter."""
     meanings: dict[str, list[Json]] = {NO_VALUE: []}  # What each name is computed from.
+    meanings |= {name: [node] for name, node in shared.items()}
     for level in levels:
         written = level.source.options
         meanings |= {name: [node] for name, node in written.get("Let", {}).items()}

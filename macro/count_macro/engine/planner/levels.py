@@ -12,7 +12,7 @@ from ...core.limits import Cost
 from ...core.templates import walk
 from ...core.values import Json, Pieces, function_name, ref_name, standalone
 from ..context import Place, Role, Site
-from ..named_loops import Level, NamedLoop, Shape, Source, Variable
+from ..named_loops import Followed, Level, Shape, Source, Variable
 from ..scope import SKIPPED, Offer, Render, Scope
 from ..syntax.expressions import heads
 from ..syntax.loops import CYCLE, DEFAULT_VARIABLE, LevelOptions, expressions_in, uses_variable
@@ -36,7 +36,7 @@ class _Stage(NamedTuple):
     options: LevelOptions
     outer: Site
     inner: Site
-    like: NamedLoop | None
+    like: Followed | None
 
 
 class Loop(Shape):
@@ -173,25 +173,24 @@ def _uses_position(written: dict[str, Json]) -> bool:
     return any(fact in text for text in texts for fact in ("::Index", "::Number", CYCLE))
 
 
-def _model(options: LevelOptions, outer: Site) -> NamedLoop:
+def _model(options: LevelOptions, outer: Site) -> Followed:
     """The loop that `Like` names."""
-    name, loops = options.written["Like"], outer.context.resources.loops
-    try:
-        if name not in loops or loops[name].is_sample:
-            cause = f"Like needs a resource with Count or ForEach; {shorten(name)} is none."
-            raise Fault(cause, "Name one.", (name, loops))
-        if len(loops[name].levels) > 1 and "As" in options.written:
-            raise Fault(f"As cannot rename the several variables of {shorten(name)}.", "Remove it.")
-    except Fault as fault:
-        raise outer.moved(options.path_of("Like")).report(fault) from None
-    return loops[name]
+    name, site = options.written["Like"], outer.moved(options.path_of("Like"))
+    resources, shared = outer.context.resources.loops, outer.context.loops
+    model = resources[name] if name in resources and not resources[name].is_sample else shared.get(name)
+    if model is None:
+        cause = f"Like needs a resource with Count or ForEach, or an entry of Loops; {shorten(name)} is neither."
+        raise site.report(Fault(cause, "Name one.", (name, [*resources, *shared])))
+    if len(site.placing(model.shape.get).levels) > 1 and "As" in options.written:
+        raise site.report(Fault(f"As cannot rename the several variables of {shorten(name)}.", "Remove it."))
+    return model
 
 
 def name_fault(name: Any, is_let: bool, variables: dict[str, Variable], site: Site) -> Fault | None:
     if not (isinstance(name, str) and _VARIABLE.fullmatch(name)) or name in ("AWS", "Fn"):
         return Fault(f"{shorten(str(name))} cannot name a variable.", "Use a letter, then letters, digits and _.")
     if name in variables or site.defines(name):
-        owner = "another variable" if name in variables else "a parameter or resource"
+        owner = "another variable" if name in variables or name in site.context.lets else "a parameter or resource"
         fix = "Rename it in Let, or the other with As." if is_let else "Name it with As: ForEach: {In: ..., As: Item}."
         return Fault(f"The variable {shorten(name)} has the name of {owner}.", fix)
     return None
@@ -270,7 +269,7 @@ def _compile_items(options: LevelOptions, outer: Site, inner: Site) -> Step:
     return extend
 
 
-def _compile_like(like: NamedLoop, options: LevelOptions, outer: Site) -> Step:
+def _compile_like(like: Followed, options: LevelOptions, outer: Site) -> Step:
     def planned(_: Json) -> Json:
         plan = like.plan.get()
         outer.context.budget.visit(len(plan.copies))

@@ -109,7 +109,7 @@ def _quoted_tag(text: str) -> Fault | None:
 
 def _bare_name(text: str, site: Site) -> Fault | None:
     name = text.strip()
-    if name in site.parameters or _names_variable(name, site) or _names_in_expression(name, site):
+    if site.is_global(name) or _names_variable(name, site) or _names_in_expression(name, site):
         return _needs_ref(name)
     return None
 
@@ -131,7 +131,7 @@ def _names_in_expression(text: str, site: Site) -> list[str]:
         return []
     expression = parse_or_none(text)
     names = [name.head for name in expression.names] if expression else []
-    return names if all(name in site.variables or name in site.parameters for name in names) else []
+    return names if all(name in site.variables or site.is_global(name) for name in names) else []
 
 
 def _unknown_placeholder(text: str, site: Site) -> Fault | None:
@@ -141,23 +141,25 @@ def _unknown_placeholder(text: str, site: Site) -> Fault | None:
         if expression is None or expression.calls:  # The compiler refuses a filter on an unknown name.
             continue
         names = [name.head for name in expression.names]
-        if names and not any(name in known or name in site.parameters or name == DEFAULT_VARIABLE for name in names):
+        if names and not any(name in known or site.is_global(name) or name == DEFAULT_VARIABLE for name in names):
             return Fault(
                 f"There is no variable or parameter named {shorten(names[0])}, "
                 f"so ${{{shorten(placeholder.text)}}} would stay as text.",
                 "Declare it under Parameters. For an item with that text, write it in a list.",
-                (names[0], [*known, *site.parameters.declarations]),
+                (names[0], [*known, *site.global_names]),
             )
     return None
 
 
 def _one_word(text: str, site: Site) -> Fault:
     word, name = shorten(text), parse_reference(text).name
-    if name in site.context.resources.loops:
+    if name in site.context.loops:
+        fix = f"To follow that loop, write ForEach: {{Like: {shorten(name)}}}."
+    elif name in site.context.resources.loops:
         fix = f"To follow that loop, write ForEach: {{Like: {shorten(name)}}}, or !Ref {shorten(name)}(*)."
     elif name in site.evaluator.mappings:
         fix = f"For the mapping, write !FindInMap [{word.replace('.', ', ')}]."
     else:
         fix = "Write a list, or !Ref and the name of a parameter."
-    near = (text, site.parameters.declarations)
+    near = (text, site.global_names)
     return Fault(f"This is the one word {word}, not a list.", f"{fix} For that one item, write [{word}].", near)

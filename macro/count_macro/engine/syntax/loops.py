@@ -8,6 +8,7 @@ from ...core.diagnostics import Fault, Path, Report, Reported, shorten
 from ...core.placeholders import placeholders, tokenize
 from ...core.templates import children_of, section, walk
 from ...core.values import Json, is_record
+from ...version import VERSION
 from .expressions import heads
 
 MACRO_NAME, COUNT, EXPLODE = "CountMacro", "Count", "Explode"  # The last two are AWS's sample macros.
@@ -15,6 +16,8 @@ DEFAULT_VARIABLE = "Each"
 CYCLE = "::Cycle"
 LOOPED_SECTIONS = ("Conditions", "Resources", "Outputs")
 EXPANDED_SECTIONS = (*LOOPED_SECTIONS, "Globals")
+SHARED = ("Metadata", MACRO_NAME)  # Where the template's own values and loops stand, under any name of the macro.
+SHARED_PARTS = ("Let", "Loops")
 KEYWORDS = ("Count", "ForEach")
 KINDS = ("In", "Count", "Like")
 # Of all `AWS::` types, only these can have a property named Count or ForEach.
@@ -37,6 +40,12 @@ class LevelOptions(NamedTuple):
 
     def path_of(self, option: str) -> Path:
         return self.path if self.is_short else (*self.path, option)
+
+
+def shared_block(template: Json) -> dict[str, Json]:
+    """`Metadata.CountMacro`. It is empty if that has neither `Let` nor `Loops`, and so is somebody's data."""
+    block = section(section(template, "Metadata"), MACRO_NAME)
+    return block if any(part in block for part in SHARED_PARTS) else {}
 
 
 def loop_keywords(section: str, entry: Json) -> list[tuple[str, ...]]:
@@ -152,9 +161,9 @@ def long_form(keyword: str, node: Json) -> dict[str, Json]:
     return dict(node) if is_long_form(node) else {"In": node}
 
 
-def read_levels(path: Path, node: Json, section: str | None, report: Report) -> list[LevelOptions]:
-    """`path` ends in `Count` or `ForEach`, and `node` is its value. `section` is None for an inner loop."""
-    if path[-1] == "Count":
+def read_levels(path: Path, keyword: str, node: Json, section: str | None, report: Report) -> list[LevelOptions]:
+    """`node` is the value of `Count` or `ForEach`, at `path`. `section` is None for a loop that names no entries."""
+    if keyword == "Count":
         return [LevelOptions(path, "Count", {"Count": node}, True)]
     levels: list[LevelOptions] = []
     while is_long_form(node):
@@ -212,9 +221,10 @@ def _faults(node: dict[str, Json], section: str | None, *, outermost: bool) -> l
     kinds = [kind for kind in KINDS if kind in node]
     unknown = [option for option in node if option not in _OPTIONS]
     if unknown:
-        fix = "Remove it." if kinds else "To loop over a mapping, put it under In."
+        fix = "Remove it, or use a newer version." if kinds else "To loop over a mapping, put it under In."
+        cause = f"In CountMacro {VERSION}, ForEach has no option"
         return [
-            ((option,), Fault(f"ForEach has no option {shorten(str(option))}.", fix, (str(option), _OPTIONS)))
+            ((option,), Fault(f"{cause} {shorten(str(option))}.", fix, (str(option), _OPTIONS)))
             for option in unknown[: 10 if kinds else 1]
         ]
     if len(kinds) != 1:
@@ -236,7 +246,7 @@ def _refusal(option: str, value: Json, kind: str, section: str | None, outermost
     if option == "BatchSize" and section != "Resources":
         return Fault("BatchSize is only for looped resources.", "Remove it.")
     if option in _OUTERMOST and section is None:
-        return Fault(f"{option} is only for looped resources, outputs and conditions.", "Remove it.")
+        return Fault(f"{option} is only for looped resources, outputs and conditions.", "Move it to one, or remove it.")
     if option in _OUTERMOST and not outermost:
         return Fault(f"{option} is on an inner level.", "Move it to the outermost ForEach.")
     if option in ("Let", "Defaults") and not is_record(value):
