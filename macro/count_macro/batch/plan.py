@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..commands.plan.replacement.old_file import GIT
+from ..commands.plan.replacement.old_inputs import GIT
 from ..commands.plan.report.model import Plan, Report, Unplanned
 from ..commands.plan.request import Request
 from ..commands.plan.run import plan_update

@@ -228,3 +228,10 @@ def test_an_item_is_approved_against_a_stack_that_was_deployed_expanded(aws, pla
     write(tmp_path, "count-macro.toml", '[[approved]]\nitem = "stark"\nreason = "Left"')
     data = plan({"Transform": "CountMacro", "Resources": {"Table": {"Type": TABLE, "ForEach": ["acme"]}}})
     assert [row["name"] for row in data["resources"] if row["loss"] == "allowed"] == ["TableStark"]
+
+
+def test_what_sam_deploy_adds_to_a_template_is_no_new_input_for_another_macro(aws, plan):
+    deployed = {"Resources": {"Feed": {"Type": TOPIC, "Metadata": {"SamResourceId": "Feed"}}}}
+    aws.add("web", deployed | {"Transform": "Theirs"}, deployed)
+    assert actions(plan(ONE | {"Transform": "Theirs"})) == {}
+    assert actions(plan(ONE | {"Transform": "Theirs", "Description": "New"})) == {"Feed": "may be replaced"}

@@ -164,3 +164,19 @@ def test_an_export_that_changes_is_named_and_passes(tmp_path):
     write(tmp_path, "t.yaml", template % "two")
     data = plan(old="old.yaml")
     assert (data["destructive"], "feed changes" in data["assumptions"][0]) == (False, True)
+
+
+@pytest.mark.parametrize("template", ["t.yaml", "infra/t.yaml"])
+def test_a_second_checkout_has_its_own_samconfig_and_the_files_that_it_includes(tmp_path, monkeypatch, template):
+    settings = 'version = 0.1\n[prod.deploy.parameters]\nparameter_overrides = "file://p.json"'
+    files = {template: TABLES, "samconfig.toml": settings, "p.json": BOTH}
+    for name, text in files.items():
+        write(tmp_path / "before", name, text)
+    commit(tmp_path / "now", files)
+    write(tmp_path / "now", "p.json", ONE)
+    monkeypatch.chdir("now")
+    for old in (f"../before/{template}", "git:HEAD"):
+        data = plan("--config-env", "prod", template=template, old=old)
+        assert (actions(data), data["assumptions"]) == (GONE, [])
+    (tmp_path / "before/samconfig.toml").unlink()
+    assert "p.json" in plan("--config-env", "prod", template=template, old=f"../before/{template}")["assumptions"][0]

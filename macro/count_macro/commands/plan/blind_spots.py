@@ -8,6 +8,7 @@ from ...analysis.differences import differing_paths, reads_latest_ssm
 from ...analysis.nested import Part
 from ...core.diagnostics import shorten
 from ...core.templates import section, strings, walk
+from ...core.values import Json
 from ...documents.document import Document, Include
 from .replacement.both_sides import Sides
 from .replacement.other_macros import INCLUDE, macros_in, macros_over
@@ -56,7 +57,16 @@ def _reads_another_template(macro: str, old: Part, new: Part) -> bool:
     pairs = [(old.template, new.template)]
     if new.transform_order[:1] == [macro]:
         pairs.append(((old.original or old.document).tree, new.document.tree))
-    return any(path[:1] != ("Transform",) for before, after in pairs for path in differing_paths(before, after))
+    return any(differing_paths(_as_read(before), _as_read(after)) for before, after in pairs)
+
+
+def _as_read(template: Json) -> Json:
+    """The template without `Transform`, which no macro gets, and without the names that `sam deploy` adds."""
+    resources = {}
+    for name, body in section(template, "Resources").items():
+        metadata = {key: value for key, value in section(body, "Metadata").items() if key != "SamResourceId"}
+        resources[name] = body | {"Metadata": metadata} if isinstance(body, dict) else body
+    return template | {"Transform": None, "Resources": resources}
 
 
 def _in_shared_files(sides: Sides, old: Part, new: Part) -> dict[str, str]:

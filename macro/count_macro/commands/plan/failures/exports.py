@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ....analysis.resolver import TRUE
-from ....analysis.symbols import Symbol
+from ....analysis.symbols import Symbol, parts_of
 from ....aws.client import AwsError
 from ....core.diagnostics import shorten
 from ....core.values import Json
@@ -86,5 +86,9 @@ def _name(output: Entry) -> Json:
 
 
 def _label(export: _Export) -> str:
+    """The export's name as far as it is known and may be shown."""
     name = _name(export.entry)
-    return name if isinstance(name, str) and not export.entry.secret else f"that of the output {export.output}"
+    if isinstance(name, str) and not export.entry.secret:
+        return name
+    known = "".join(part if isinstance(part, str) else "*" for part in parts_of(name))
+    return f"{'*' if export.entry.secret else known} (the output {export.output})"

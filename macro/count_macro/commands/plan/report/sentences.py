@@ -82,6 +82,8 @@ class Sentences:
             line += f": {'changes' if found.sure else 'may change'} with {causes}"
         elif not found.sure:
             line += ": may change"
+        elif isinstance(found.old, list) and isinstance(found.new, list):
+            line += f": {counted(len(found.old), 'item')} -> {len(found.new)}"
         notes = ["forces replacement"] if edit.action is Action.REPLACE else []
         if edit.reason:
             notes.append(self.say(shorten(edit.reason, 600)))
@@ -142,15 +144,13 @@ class Sentences:
             guesses = [f"{self.quote(old)} was renamed to {self.quote(new)}" for old, new in hint.guesses]
             proviso = _listed(guesses, ", and ")
             yield f"Follow this hint only if {proviso}. Otherwise it hands one item's data to another."
-        if hint.edit:
-            place = self.quote(hint.edit.loop)
-            if "/" in hint.renames[0].old:
-                place += f" of {self.quote(hint.edit.document.name)}"
-            how = (
-                f"merge this into ForEach in {place}"
-                if hint.edit.merges
-                else f"replace {hint.edit.replaces} in {place} with"
-            )
+        edit = hint.edit
+        if edit:
+            place = self.quote(".".join(map(str, edit.holder)).removeprefix("Resources."))
+            if "/" in hint.renames[0].old or edit.file != edit.document.name:
+                place += f" of {self.quote(edit.file)}"
+            key = self.quote(edit.replaces)
+            how = f"merge this into {key} in {place}" if edit.merges else f"replace {key} in {place} with"
             yield f"To keep {'it' if len(hint.renames) == 1 else 'them'}, {how}:"
 
     def after_edit(self, hint: Hint) -> Iterator[str]:
