@@ -11,7 +11,8 @@ from ...documents.files import DISK
 from ...documents.writer import write_atomically
 from ...reporting.findings import Failure, InputError
 from .invocation import BUILD_FOLDER, BUILT_NAME, Invocation
-from .tree import RecordedFiles, Tree, changed_files, digest_of
+from .recording import RecordedFiles, changed_files, digest_of
+from .tree import Tree
 
 # It lies in the build's folder, which every `sam build` empties.
 _RECORD = "count-macro.json"

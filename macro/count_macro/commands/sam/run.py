@@ -11,7 +11,8 @@ from ...reporting.findings import Failure, Finding, gathering
 from .builds import Build, check_build, find_build, record_build
 from .invocation import Invocation, read_invocation
 from .output import FOLDER, write_tree
-from .tree import RecordedFiles, Tree, changed_files, expand_tree
+from .recording import RecordedFiles, changed_files
+from .tree import Tree, expand_tree
 
 Report = Callable[[Iterable[Finding]], None]
 

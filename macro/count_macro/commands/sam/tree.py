@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from hashlib import sha256
 from urllib.parse import unquote
 
 from ...analysis.aws_transforms import Unresolved, at
@@ -16,7 +15,7 @@ from ...core.diagnostics import Path, shorten
 from ...core.parameters import is_list, is_ssm, members, value_text
 from ...core.templates import rewrite, section
 from ...core.values import Json, encode
-from ...documents.files import DISK, MOST_BYTES, Files
+from ...documents.files import Files
 from ...documents.local_paths import computed_paths, local_paths, shared_paths
 from ...documents.reader import read_template
 from ...inputs.includes import inlined
@@ -31,36 +30,6 @@ from ..check.rules import findings_for_expand
 from .invocation import Invocation
 
 _NESTING = (("Properties", "TemplateURL"), ("Properties", "Location"))
-
-
-class RecordedFiles(Files):
-    """The disk, with a digest of each file that was read or looked for. One that was not there has None."""
-
-    def __init__(self) -> None:
-        self.digests: dict[str, str | None] = {}
-
-    def is_file(self, path: str) -> bool:
-        self._record(path)
-        return super().is_file(path)
-
-    def read_bytes(self, path: str, most_bytes: int = MOST_BYTES) -> bytes:
-        self._record(path)
-        return super().read_bytes(path, most_bytes)
-
-    def _record(self, path: str) -> None:
-        """The digest is taken before the file is used, so an edit in between shows as a change."""
-        if path not in self.digests:
-            self.digests[path] = digest_of(path)
-
-
-def digest_of(path: str) -> str | None:
-    with suppress(InputError):
-        return sha256(DISK.read_bytes(path)).hexdigest() if os.path.isfile(path) else None
-    return None
-
-
-def changed_files(digests: Mapping[str, str | None]) -> list[str]:
-    return [path for path, digest in digests.items() if digest_of(path) != digest]
 
 
 @dataclass(frozen=True)
