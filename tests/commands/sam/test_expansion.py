@@ -242,3 +242,13 @@ def test_an_include_that_no_loop_needs_is_written_in_only_if_sam_would_not_uploa
     project.write("api.yaml", "paths: {}")
     project.run("build")
     assert project.template()["Resources"]["Api"]["Properties"]["Body"] == body
+
+
+def test_a_stack_that_is_switched_off_is_expanded_if_it_can_be(teams):
+    switched_off = ROOT.replace("    ForEach:", "    Condition: Never\n    ForEach:")
+    teams.write("template.yaml", switched_off + "Conditions: {Never: !Equals [a, b]}\n")
+    teams.run("build")
+    assert teams.template()["Resources"]["TeamRed"]["Condition"] == "Never"
+    assert teams.names("TeamRed", "Inner") == ["Queue1", "Api"]
+    assert teams.run("build", "--parameter-overrides", "Size=-1") == ""
+    assert teams.names("TeamRed", "Inner") == ["Queue", "Api"]

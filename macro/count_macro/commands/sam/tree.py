@@ -8,13 +8,13 @@ from urllib.parse import unquote
 
 from ...analysis.aws_transforms import Unresolved, at
 from ...analysis.nested import NOT_YET, REMOTE, Call, Part, Templates, Unread
-from ...analysis.resolver import Resolver
+from ...analysis.resolver import FALSE, Resolver
 from ...aws.client import Aws
 from ...aws.previous import previous_values
 from ...core.diagnostics import Path, shorten
 from ...core.parameters import is_list, is_ssm, members, value_text
 from ...core.templates import rewrite, section
-from ...core.values import Json, encode
+from ...core.values import Json, encode, is_record
 from ...documents.files import Files
 from ...documents.local_paths import computed_paths, local_paths, shared_paths
 from ...documents.reader import read_template
@@ -64,8 +64,8 @@ def expand_tree(
         inputs = Inputs(resolve_ssm=True, macro_name=macro_name, files=files)
         loaded = Loaded(inputs, document, config._replace(overrides=overrides), aws, project_for(source))
         expanded = _offline(loaded.expand(previous=_previous(invocation, aws), trace=True))
-        templates = Templates(macro_name, trace=True)
-        root, read = _watching(templates.root(expanded, secret_parameters(document.tree)))
+        templates = _EveryStack(macro_name)
+        root, read = _watching(_unconditional(templates.root(expanded, secret_parameters(document.tree))))
         stacks = {"": _stack(root, macro_name, invocation.code_folder)}
         for call, found in templates.descendants(root):
             if call.parent.name not in stacks or call.mapped:  # A template in S3 is deployed as it is there.
@@ -82,6 +82,44 @@ def expand_tree(
     values = _shown_values(expanded, [*stacks[""].shaping, *read])
     given = {each.name: values[each.name] for each in overrides if each.name in values}
     return Tree(stacks, values, given, warnings)
+
+
+class _EveryStack(Templates):
+    """Also follows a nested stack whose condition is false, since the SAM CLI builds and uploads that too.
+
+    CloudFormation will not create it, so its faults stop nothing and its resources are counted apart.
+    """
+
+    def __init__(self, macro_name: str | None) -> None:
+        super().__init__(macro_name, trace=True)
+        self._switched_off: set[str] = set()
+        self._their_sizes: dict[str, int] = {}
+
+    def follow(self, call: Call, edited: Mapping[str, Json] = {}) -> Part:
+        if call.parent.name not in self._switched_off and not _is_switched_off(call):
+            return _unconditional(super().follow(call))
+        self._switched_off.add(call.name)
+        try:
+            return _unconditional(super().follow(call._replace(parent=replace(call.parent, sizes=self._their_sizes))))
+        except (Unread, InputError):
+            raise Unread("it is switched off", REMOTE) from None
+
+
+def _is_switched_off(call: Call) -> bool:
+    assert call.parent.expanded
+    template = call.parent.expanded.expansion.template
+    condition = section(section(template, "Resources"), call.logical_id).get("Condition")
+    with suppress(Unresolved), at():
+        return bool(Resolver(template, call.parent.lookup, call.parent.secrets).condition(str(condition)) == FALSE)
+    return False
+
+
+def _unconditional(part: Part) -> Part:
+    resources = section(part.template, "Resources")
+    for name, body in resources.items():
+        if is_record(body):
+            resources[name] = {key: value for key, value in body.items() if key != "Condition"}
+    return replace(part, template=part.template | {"Resources": resources})
 
 
 def _previous(invocation: Invocation, aws: Aws) -> Previous:
