@@ -9,9 +9,17 @@ from typing import NamedTuple
 from ...core.diagnostics import Path
 from ...core.templates import descend, section, strings, walk
 from ...core.values import Json
-from ...engine.syntax.loops import CYCLE, DEFAULT_VARIABLE, KEYWORDS, long_form, written_levels, written_loops
+from ...engine.syntax.loops import (
+    CYCLE,
+    DEFAULT_VARIABLE,
+    KEYWORDS,
+    SHARED,
+    long_form,
+    shared_block,
+    written_levels,
+    written_loops,
+)
 
-SHARED = ("Metadata", "CountMacro")
 LETS, LOOPS = (*SHARED, "Let"), (*SHARED, "Loops")
 _FIELDS = re.compile(r"\b(\w+)((?:\.[\w-]+)+)")
 _QUOTED_FIELD = re.compile(r"\|\s*(?:has|get)\s+'([^']*)'")
@@ -45,7 +53,7 @@ class WrittenLoops:
 
     def __init__(self, tree: Json, macros: list[str]) -> None:
         self._tree = tree
-        shared = section(section(tree, SHARED[0]), SHARED[1])
+        shared = shared_block(tree)
         self.lets = section(shared, "Let")
         self.options: dict[Path, Data] = {}
         for name, node in section(shared, "Loops").items():
