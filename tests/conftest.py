@@ -14,17 +14,26 @@ if TYPE_CHECKING:
 # `make quick` leaves out a test that is marked slow, uses one of these fixtures, or has one of these texts in its ID.
 SLOW_FIXTURES = {"emulator", "cli"}
 SLOW_NAMES = (
+    "tests/batch/",
     "tests/deployment/",
     "tests/project/",
     "tests/robustness/",
     "tests/language/test_docs.py",
+    "tests/language/test_expressions.py",
     "tests/language/test_fn_foreach.py",
+    "tests/language/test_snippets.py",
+    "tests/commands/test_folders.py",
+    "tests/commands/test_probes.py",
+    "tests/commands/sam/",
     "tests/commands/check/test_lint_script.py",
     "tests/commands/plan/test_command.py",
     "tests/commands/plan/test_everyday.py",
     "tests/commands/plan/test_formats.py",
+    "tests/commands/plan/test_hints.py",
+    "tests/commands/plan/test_live.py",
     "tests/commands/plan/test_sam.py",
     "properties.py::",
+    "::test_any_",
 )
 
 
