@@ -54,6 +54,10 @@ def _mistyped_keep() -> dict[str, Json]:
     return _topic({"ForEach": {"In": {"Fn::Split": [",", ",".join(names)]}, "Keep": keep}})
 
 
+def _matched(pattern: str, length: int) -> dict[str, Json]:
+    return _topic({"ForEach": {"In": {"a": {"Name": "a" * length}}, "Fields": {"Name": {"AllowedPattern": pattern}}}})
+
+
 def _all_to_all() -> dict[str, Json]:
     return _topic({"Count": 500}, [{"Ref": "Topic(*)"}] * 2000)
 
@@ -114,6 +118,11 @@ EXCESSES: dict[str, tuple[Callable[[], dict[str, Json]], str]] = {
         lambda: _many([{"Ref": "'2001:db8::/32' | host Each | first 0"}] * 9),
         "1,000,000",
     ),
+    "a pattern with many nested repeats": (lambda: _matched("(" * 30 + "a?" + "b?)*" * 30 + "c", 200), "1,000,000"),
+    "a pattern with many runs over long text": (lambda: _matched("a*" * 50 + "b", 100_000), "1,000,000"),
+    "concat that doubles": (lambda: _lets(60, ["x"], lambda name: {"Ref": f"{name} | concat {name}"}), "1,000,000"),
+    "tojson that doubles": (lambda: _topic({"Count": 1}, "${Each::Key" + " | tojson" * 60 + "}"), "1,000,000"),
+    "many items that each miss many fields": (lambda: _many([{"Ref": "Each.Gone | default 0"}] * 50), "1,000,000"),
     "Keep with every key mistyped": (_mistyped_keep, "nearly"),
     "deep JSON": (lambda: _topic({"Count": 1}, {"Ref": "'" + "[" * 100_000 + "' | json | contains Each"}), "nesting"),
     "Let text that doubles": (lambda: _lets(60, "xx", lambda name: f"${{{name}}}" * 2), "1,000,000"),

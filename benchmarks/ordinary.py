@@ -75,6 +75,19 @@ def _most_items() -> dict[str, Json]:
     return topics(["a"], [ports | {"Yield": {"Ref": "Port"}}])
 
 
+def shared(count: int, **options: Json) -> dict[str, Json]:
+    """Records that are defined once and checked, with settings that are merged for each."""
+    fields = {
+        "Name": {"AllowedPattern": "[a-z]+[0-9]*"},
+        "Team": {},
+        "Rank": {"MinValue": 0},
+        "Note": {"MaxLength": 99},
+    }
+    jobs = {"In": records(count), "Key": {"Ref": "Each.Name"}, "Fields": fields, **options}
+    block = {"Let": {"Base": {"Level": "info", "Team": "none"}}, "Loops": {"Jobs": jobs}}
+    return topics({"Like": "Jobs"}, {"Ref": "Base | merge Each"}, Metadata={"CountMacro": block})
+
+
 def _from_json() -> dict[str, Json]:
     text = json.dumps([str(number) for number in range(650)], separators=(",", ":"))
     where = {"Ref": "Enabled | json | contains (Each + (N - 1) * 1000)"}
@@ -90,6 +103,7 @@ ORDINARY: dict[str, tuple[Callable[[], dict[str, Json]], int]] = {
     "500 records of 100 bytes": (lambda: keyed(500), 500),
     "500 records of 1,800 bytes": (lambda: keyed(500, 1700), 500),
     "500 records in order, distinct": (lambda: keyed(500, OrderBy={"Ref": "Each.Rank"}, Distinct=True), 500),
+    "10,000 shared records with Fields": (lambda: shared(10_000, Where={"Ref": "Each::Index < 500"}), 500),
     "499 items with Keep": (lambda: kept(499), 499),
     "10,000 host names in chunks": (lambda: topics({"In": hosts(10_000), "Chunk": 20}), 500),
     "500 looked up in 5,000": (lambda: looked_up(500, hosts(5000)), 500),
@@ -132,6 +146,7 @@ ORDINARY: dict[str, tuple[Callable[[], dict[str, Json]], int]] = {
 GROWTH: dict[str, tuple[Callable[[int], dict[str, Json]], str]] = {
     "written-out items": (lambda size: topics(hosts(size)), "{size:05}.eu"),
     "written-out records": (lambda size: keyed(size), "job{size}"),
+    "shared records with Fields": (shared, "job{size}"),
     "items with Keep": (kept, "{size:05}.eu"),
     "items and list to look in": (lambda size: looked_up(size, hosts(size)), "{size:05}.eu"),
     "records in order": (lambda size: keyed(size, OrderBy={"Ref": "Each.Name"}), "job{size}"),

@@ -143,7 +143,10 @@ def says(message, wanted):
     """Whether the message holds the text. A place and its words may be apart, but must be in one error."""
     place, _, words = wanted.partition(": ")
     errors = re.split(r" \| (?=\S+(?: \(.*?\))?: )", message)
-    return wanted in message or any(words in error.partition(f"{place}: ")[2] for error in errors if words)
+    start = re.compile(rf"{re.escape(place)}(?: \(.*?\))?: ")
+    return wanted in message or any(
+        words in start.split(error, 1)[-1] for error in errors if words and start.search(error)
+    )
 
 
 def faults(case):

@@ -12,7 +12,7 @@ from tests.support.cases import build_event, invoke, load_all
 
 CASES = Path(__file__).parent.parent / "language" / "cases"
 EVENTS = [build_event(case) for path in sorted(CASES.glob("*.yaml")) for case in load_all(path.read_text("utf-8"))]
-KEYS = """Count ForEach In Like As Start Key Defaults Let Where LogicalId Keep BatchSize OrderBy Distinct Chunk
+KEYS = """Count ForEach In Like As Start Key Defaults Let Where LogicalId Keep BatchSize OrderBy Distinct Chunk Fields
 Id Yield Ref Condition DependsOn
 Type Properties Value ExplodeMap ResourceName Each::Cycle Fn::If Fn::Sub Fn::GetAtt Fn::Join Fn::Select Fn::Split
 Fn::Length Fn::FindInMap Fn::Cidr Fn::And Fn::Or Fn::Not Fn::Equals Fn::Contains Fn::ForEach::X Fn::Transform
@@ -21,6 +21,8 @@ PIECES = [
     *"${}()[]*.'|+-/%<>=!:, \n\0\\\"é٣²\ud800",
     *["${", "${!", "Each", "::", "::Index", "::Key", "::LogicalId", "(*)", "| pad ", "| snake", "%d", "%s", "0", "1"],
     *["| json", "| length", "| first ", "| replace ", "| has ", "| contains ", "| bucket ", "| host ", "\t", " * 2"],
+    *["| default ", "| get ", "| merge ", "| concat ", "| split ", "| join ", "| sum", "| tojson"],
+    *[" and ", " or ", "not ", " if ", " else "],
     *["AWS::NoValue", "AWS::Region", "!Explode ", "{{resolve:", "--resource ", "true", "9" * 40],
 ]
 SCALARS = [None, True, False, 0, 1, -1, 2.5, 1e308, 10**40, "", float("inf")]

@@ -19,12 +19,16 @@ _MOST_SUGGESTIONS = 50  # Finding a near name is slow, and nobody reads further 
 
 
 class Diagnostic(NamedTuple):
-    """One error in a template. `copy` is empty unless the error depends on the copy."""
+    """One error in a template. `copy` is empty unless the error depends on the copy.
+
+    `row` is where the record or field is written whose value caused it, if that is known.
+    """
 
     path: Path
     cause: str
     fix: str
     copy: str = ""
+    row: Path = ()
 
     @property
     def place(self) -> str:
@@ -53,6 +57,7 @@ class Fault(Exception):
     """
 
     parameters: tuple[str, ...] = ()
+    find_row: Callable[[], Path] | None = None  # Finds `Diagnostic.row`, which is slow.
     is_about_value = False  # See `AboutValue`.
     is_sensitive = False  # The message may hold a value that did not go through `show`.
 
@@ -126,7 +131,9 @@ class Report:
         if word:
             is_listing = ":" in fix
             fix = f"Did you mean {shorten(word)}? " + (fix if is_listing else f"If not, {fix[0].lower()}{fix[1:]}")
-        return Diagnostic(path, self._finish(cause), self._finish(fix), "" if self._may_quote else self._finish(copy))
+        label = "" if self._may_quote else self._finish(copy)
+        row = fault.find_row() if fault.find_row else ()
+        return Diagnostic(path, self._finish(cause), self._finish(fix), label, row)
 
     def _finish(self, text: str) -> str:
         if self._may_quote:

@@ -16,6 +16,9 @@ class Cost:
     OPERATION = 1
     FILTER = 2
     LETTERS_PER_STEP = 4  # Of text that is looked at letter by letter.
+    DATA_BYTES_PER_STEP = 10  # Of a list or mapping that a filter goes through, as JSON.
+    FIELD = 2
+    MISSING_FIELD = 10
     LAZY_VALUE = 2
     COMPUTED_NAME = 20
     CIDR_BLOCK = 5

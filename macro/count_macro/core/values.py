@@ -15,6 +15,8 @@ NO_VALUE: Final = "AWS::NoValue"
 CONTAINERS: Final = (dict, list)
 MOST_DIGITS: Final = 30
 _WHOLE = re.compile(r"\s*(-?[0-9]+)(?:\.0+)?\s*")
+NUMBER: Final = re.compile(r"-?[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]{1,3})?")
+_INDEX = re.compile(r"-?[0-9]{1,18}")
 _RESOLVED_LATER = ("{{resolve:", "{{IntrinsicFunction:")
 
 encode = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False, check_circular=False, default=str).encode
@@ -157,6 +159,24 @@ def is_blank(item: Json) -> bool:
 def with_text_keys(mapping: dict[Any, Json]) -> dict[str, Json]:
     """YAML libraries turn an unquoted `80:` into a number; CloudFormation's keys are text."""
     return {key if isinstance(key, str) else scalar_text(key): value for key, value in mapping.items()}
+
+
+def step_to(holder: Json, name: str) -> Any:
+    """The key or index under which a mapping or list has the field or element of this name; None if it has none."""
+    number = int(name) if _INDEX.fullmatch(name) else None
+    if isinstance(holder, list):
+        return number if number is not None and -len(holder) <= number < len(holder) else None
+    if not isinstance(holder, dict):
+        return None
+    if name in holder:
+        return name
+    retyped = {"true": True, "false": False}.get(name, number)  # As YAML libraries read an unquoted key.
+    return retyped if retyped is not None and retyped in holder and scalar_text(retyped) == name else None
+
+
+def is_nothing(value: Json) -> bool:
+    """Whether a value is null or `AWS::NoValue`."""
+    return value is None or value is OMITTED or ref_name(value) == NO_VALUE
 
 
 def as_builtin(value: Json) -> Json:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from enum import Enum, auto
+from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from ..core.diagnostics import Fault, Path, Report, Reported, show
@@ -43,11 +44,18 @@ class Context:
         self.lets: dict[str, Lazy[Json]] = {}  # These two are the template's own, from `Metadata.CountMacro`.
         self.loops: dict[str, Followed] = {}
         self.inner_loops = 0
+        self.last_field: tuple[Json, Any] | None = None  # The container and step that an expression read last.
+        self.let_fields: dict[Lazy[Json], tuple[Json, Any]] = {}  # The same for each `Let` value, while tracing.
         self.listings: dict[object, dict[object, Spread]] = {}  # Lists of copies, by what was asked.
 
     def site(self, *path: str) -> "Site":
         """A place outside any loop."""
         return Site(path, Role.VALUE, Place.WHOLE, ("", ""), self, Bindings({}), Owner(), Mode())
+
+    @cached_property
+    def places(self) -> Trace:
+        """Finds where a record was written. Without a trace, it knows only those that the macro left as they were."""
+        return self.trace or Trace(self.fragment.tree)
 
     def may_exist(self, loop: NamedLoop, copy: Copy) -> bool:
         """Whether a copy's condition is true, or not known yet."""

@@ -43,8 +43,7 @@ class Expansion:
         try:
             result = run.expand()
         except ExpansionError as error:
-            found = (fault._replace(path=self.source_path(path + fault.path)) for fault in error.diagnostics)
-            raise ExpansionError(found) from None
+            raise ExpansionError(self._in_source(fault, path) for fault in error.diagnostics) from None
         self._runs.append((run, path, result))
         return result
 
@@ -72,10 +71,33 @@ class Expansion:
     def source_path(self, path: Path) -> Path:
         """Where a place in the result was written. It may go deeper than the source does."""
         for run, start, result in reversed(self._runs):
-            trace = run.context.trace
-            if trace and path[: len(start)] == start:
-                path = start + run.context.fragment.own_path(trace.source_path(result, tuple(path[len(start) :])))
+            path = _traced_back(run, start, result, path)
         return path
+
+    def record_path(self, path: Path) -> Path | None:
+        """Where the record's field is written that a scalar of the result came from, if one did."""
+        found = None
+        for run, start, result in reversed(self._runs):
+            trace = run.context.trace
+            if found is None and trace and path[: len(start)] == start:
+                found = trace.record_path(result, path[len(start) :])
+                if found:
+                    path = start + run.context.fragment.own_path(found)
+                    continue
+            path = _traced_back(run, start, result, path)
+        return path if found else None
+
+    def _in_source(self, fault: Diagnostic, start: Path) -> Diagnostic:
+        row = self.source_path(start + fault.row) if fault.row else ()
+        return fault._replace(path=self.source_path(start + fault.path), row=row)
+
+
+def _traced_back(run: Run, start: Path, result: Json, path: Path) -> Path:
+    """Takes a path back through one run, whose fragment stood at `start`."""
+    trace = run.context.trace
+    if trace is None or path[: len(start)] != start:
+        return path
+    return start + run.context.fragment.own_path(trace.source_path(result, tuple(path[len(start) :])))
 
 
 def apply_macros(

@@ -76,6 +76,10 @@ class Run:
         except ExpansionError as error:
             own_path = self._fragment.own_path
             raise ExpansionError(found._replace(path=own_path(found.path)) for found in error.diagnostics) from None
+        if self.context.trace:
+            holder = [result]
+            self.context.trace.take_marks(holder)
+            (result,) = holder
         if self.context.evaluator.json_values:
             forget_spellings(result)
         return result

@@ -46,13 +46,20 @@ class Item:
         self.index = index
         self.batch = batch
         self.given_key: Lazy[str] | None = None
-        self.defaults: dict[str, Lazy[Json]] | None = None
+        self.defaults: dict[str, Lazy[Json]] | Lazy[dict[str, Lazy[Json]]] | None = None
+
+    def default_cells(self) -> dict[str, Lazy[Json]]:
+        """Each field of `Defaults`. A computed mapping has none while it is being computed, perhaps from this item."""
+        if isinstance(self.defaults, Lazy):
+            return {} if self.defaults.busy else self.defaults.get()
+        return self.defaults or {}
 
     def with_defaults(self) -> Json:
         """The value; a record also gets the `Defaults` that it lacks."""
         if self.defaults is None or not is_record(self.value):
             return self.value
-        return self.value | {field: cell.get() for field, cell in self.defaults.items() if field not in self.value}
+        cells = self.default_cells()
+        return self.value | {field: cell.get() for field, cell in cells.items() if field not in self.value}
 
     def final_key(self) -> str:
         if self.given_key:

@@ -8,7 +8,7 @@ from ...core.templates import FOREIGN_LOOP
 from ...core.values import Json, Spread, function_name, scalar_text
 from .. import charges
 from ..context import Role, Site
-from ..scope import Render
+from ..scope import Render, Scope
 from ..syntax.loops import CYCLE
 from .conditions import CONDITION_FUNCTIONS, compile_named
 from .containers import compile_call, compile_list, compile_mapping, failing, wrapping
@@ -30,15 +30,26 @@ _FUNCTIONS: dict[str, _Compiler] = {
     # A list here is the data itself, not arguments, so it splices.
     "Fn::ToJsonString": lambda data, site: wrapping("Fn::ToJsonString", site.at("Fn::ToJsonString").compile(data)),
 }
+_GIVE_FIELDS = ("Ref", "Fn::GetAtt", "Fn::Sub")
 _BRING_VALUES = ("Ref", "Fn::GetAtt", "Fn::Length")
 _TAKE_TEXT = ("Fn::Base64", "Fn::Split")
 
 
 def compile_node(node: Json, site: Site) -> Render | None:
     render, trace = _compile(node, site), site.context.trace
-    if render and trace:
-        return lambda scope: trace.note_made(render(scope), site.path)
-    return render
+    if render is None or trace is None:
+        return render
+    context = site.context
+    gives_field = not site.mode.counted and (isinstance(node, str) or function_name(node) in _GIVE_FIELDS)
+
+    def traced(scope: Scope) -> Json:
+        if not gives_field:
+            return trace.note_made(render(scope), site.path)
+        context.last_field = None
+        value = trace.note_made(render(scope), site.path)
+        return trace.marked(value, trace.path_of(*context.last_field)) if context.last_field else value
+
+    return traced
 
 
 def _compile(node: Json, site: Site) -> Render | None:
@@ -97,7 +108,7 @@ def _as_text(render: Render) -> Render:
     def text(value: Json) -> Json:
         return scalar_text(value) if isinstance(value, int | float) else value
 
-    def as_text(scope: Any) -> Json:
+    def as_text(scope: Scope) -> Json:
         value = render(scope)
         return Spread(map(text, value)) if type(value) is Spread else text(value)
 

@@ -5,18 +5,19 @@ Scripts, policies and other tools' templates are full of `${...}`. Whatever a re
 
 import re
 
-from ...core.diagnostics import Fault
+from ...core.diagnostics import AboutValue, Fault
 from ...core.values import OMITTED, Json
 from ..context import Site
 from ..scope import Render, Scope
 from ..syntax.expressions import BadSyntax, Expression, Name, heads, parse, parse_or_none
 from ..syntax.loops import DEFAULT_VARIABLE
-from .filters import FILTERS
-from .variables import FACT_NAMES, compile_value, not_a_variable
+from .filters import FILTERS, Missing
+from .operations import compile_value
+from .variables import FACT_NAMES, is_constant, not_a_variable
 
-_SUSPECT = re.compile(rf"[-+*/%<>=|]|{DEFAULT_VARIABLE}|::(?:{'|'.join(FACT_NAMES)})")
+_SUSPECT = re.compile(rf"[-+*/%<>=|]|\b(?:and|or|not|if)\b|{DEFAULT_VARIABLE}|::(?:{'|'.join(FACT_NAMES)})")
 _LEADING = re.compile(r"\s*(?:[(0-9'-]|(\w+))")
-_AFTER_NAME = re.compile(r"\s*\|\s*(\w+)|\s+[-+*/%<>=]")
+_AFTER_NAME = re.compile(r"\s*\|\s*(\w+)|\s+(?:[-+*/%<>=]|(?:and|or|if)\b)")
 
 
 def compile_expression(text: str, site: Site, *, is_plain: bool) -> Render | None:
@@ -30,7 +31,7 @@ def compile_expression(text: str, site: Site, *, is_plain: bool) -> Render | Non
     if not (is_shared or site.mode.eager or _SUSPECT.search(text) or any(name in text for name in site.variables)):
         return None
     try:
-        expression = parse(text, site.context.limits.depth)
+        expression = _without_constants(parse(text, site.context.limits.depth), site)
     except BadSyntax:
         if _starts_as_expression(text, site, is_plain):
             raise
@@ -47,7 +48,14 @@ def compile_expression(text: str, site: Site, *, is_plain: bool) -> Render | Non
 def compile_selector(text: str, site: Site) -> Render | None:
     """None unless the text parses and has names, all of them variables or parameters."""
     expression = parse_or_none(text)
-    return compile_value(expression.root, site) if expression and _are_known(expression.names, site) else None
+    if expression is None or not _are_known(_without_constants(expression, site).names, site):
+        return None
+    return compile_value(expression.root, site)
+
+
+def _without_constants(expression: Expression, site: Site) -> Expression:
+    """`true` is no name: it need not be declared, and it does not make a text the macro's."""
+    return expression._replace(names=tuple(name for name in expression.names if not is_constant(name, site)))
 
 
 def is_claimed(text: str, site: Site) -> bool:
@@ -65,7 +73,7 @@ def _unless_switched_off(value: Render, stand_in: Json, site: Site) -> Render:
         try:
             return value(scope)
         except Fault as fault:
-            if type(fault) is Fault and site.is_switched_off(scope):
+            if type(fault) in (Fault, AboutValue, Missing) and site.is_switched_off(scope):
                 return stand_in
             raise
 

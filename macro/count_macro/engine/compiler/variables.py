@@ -1,19 +1,20 @@
-"""Computes a parsed expression from the variables in the scope, and from the parameters."""
+"""Reads the names in an expression: variables with their fields and facts, parameters, and the template's `Let`."""
 
-import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from functools import partial
+from itertools import chain, islice
 
-from ...core.diagnostics import Fault, Unknown, shorten, show, show_all
+from ...core.diagnostics import Fault, Path, Unknown, shorten, show, show_all
 from ...core.evaluator import Evaluator
-from ...core.limits import Cost
-from ...core.values import Json, function_name, is_record, json_size, ref_name, whole_number, with_text_keys
+from ...core.lazy import Lazy
+from ...core.values import NO_VALUE, Json, function_name, is_record, no_value, ref_name, step_to
 from ..context import Site
-from ..scope import Item, Render, Scope, constant
-from ..syntax.expressions import COMPARISONS, Call, Filtered, Literal, Name, Node
+from ..scope import Item, Render, constant
+from ..syntax.expressions import Name
 from ..syntax.loops import DEFAULT_VARIABLE
-from .filters import Pace, filter_of, read_argument
+from .filters import Missing
 
-_Step = Callable[[Json, Scope], Json]  # Takes the value so far through one filter.
+_MOST_LISTED = 50  # Fields, in a message that `default` may never show.
 _FACTS: dict[str, Callable[[Item], Json]] = {
     "Key": Item.final_key,
     "Index": lambda item: item.index,
@@ -21,17 +22,12 @@ _FACTS: dict[str, Callable[[Item], Json]] = {
     "Total": lambda item: len(item.batch.items),
 }
 FACT_NAMES = (*_FACTS, "LogicalId")
-_ON_NUMBERS: dict[str, Callable[[int, int], int]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.floordiv,
-    "%": operator.mod,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
+_CONSTANTS: dict[str, Json] = {"true": True, "false": False, NO_VALUE: no_value()}
+
+
+def is_constant(name: Name, site: Site) -> bool:
+    """Whether it is `true`, `false` or `AWS::NoValue`, and the template gives that name no other meaning."""
+    return name.written in _CONSTANTS and name.head not in site.variables and not site.defines(name.head)
 
 
 def no_resource(name: str) -> Fault:
@@ -46,6 +42,9 @@ def no_resource(name: str) -> Fault:
 def not_a_variable(name: str, site: Site) -> Fault:
     if name in site.context.loops:
         return no_resource(name)
+    if name in site.context.conditions.entries:
+        shown = shorten(name)
+        return Fault(f"{shown} is a condition, and no value.", f"Name it in a Let: {{Wanted: {{Condition: {shown}}}}}.")
     if name in site.bindings.pending:
         return Fault(
             f"{shorten(name)} is in this level's Let, which is computed for each item, once the items are known.",
@@ -61,130 +60,23 @@ def not_a_variable(name: str, site: Site) -> Fault:
     return Fault(f"There is no variable or parameter named {shorten(name)}.", f"In scope: {in_scope}.", near)
 
 
-def _compile_filtered(node: Filtered, site: Site) -> Render:
-    first = compile_value(node.first, site)
-    steps = [_compile_call(call, site) for call in node.calls]
-    # Up to the last filter that only decides, what a snippet withholds may be read.
-    cut = max((index + 1 for index, call in enumerate(node.calls) if filter_of(call).decides), default=0)
-    if cut:
-        first = site.parameters.for_deciding(_chain(first, steps[:cut], site))
-    return _chain(first, steps[cut:], site) if steps[cut:] else first
-
-
-def _chain(first: Render, steps: list[_Step], site: Site) -> Render:
-    def filtered(scope: Scope) -> Json:
-        mark = len(site.parameters.reads)
-        value = first(scope)
-        try:
-            for step in steps:
-                value = step(value, scope)
-        except Fault as fault:
-            fault.parameters = fault.parameters or site.parameters.read_since(mark)
-            raise
-        return value
-
-    return filtered
-
-
-def _compile_call(call: Call, site: Site) -> _Step:
-    """Applies one filter, and charges for it."""
-    row, budget = filter_of(call), site.context.budget
-    renders = [compile_value(node, site) for node in call.arguments]
-    for kind, node in zip(row.arguments, call.arguments, strict=True):
-        if isinstance(node, Literal):
-            read_argument(call.filter, kind, node.value, site)  # A fault shows even where there is no copy.
-
-    def step(value: Json, scope: Scope) -> Json:
-        arguments = [
-            read_argument(call.filter, kind, render(scope), site)
-            for kind, render in zip(row.arguments, renders, strict=True)
-        ]
-        value = value if row.takes_any else site.evaluator.text(value)
-        budget.work(Cost.FILTER + _steps_for(value, row.pace))
-        if row.size:
-            budget.spend(row.size(value, *arguments))
-        if row.takes_any:
-            return row.apply(site, value, *arguments)
-        if row.pace is Pace.COPYING:
-            budget.spend(len(value))
-        return row.apply(value, *arguments)
-
-    return step
-
-
-def _steps_for(value: Json, pace: Pace) -> int:
-    if pace is Pace.BY_LETTER:
-        return (len(value) if isinstance(value, str) else json_size(value)) // Cost.LETTERS_PER_STEP
-    if pace is Pace.ADDRESS:
-        return Cost.ADDRESS
-    return len(value) // Cost.CHARACTERS_PER_STEP if isinstance(value, str) else 0
-
-
-def compile_value(node: Node, site: Site) -> Render:
-    if isinstance(node, Literal):
-        return constant(node.value)
-    if isinstance(node, Name):
-        return _compile_name(node, site)
-    if isinstance(node, Filtered):
-        return _compile_filtered(node, site)
-    sign, second = node.rest[0]
-    if sign in ("==", "!="):
-        left, right, text = compile_value(node.first, site), compile_value(second, site), site.evaluator.text
-        return site.parameters.for_deciding(lambda scope: (text(left(scope)) == text(right(scope))) == (sign == "=="))
-    first = _compile_number(node.first, site)
-    steps = [(_ON_NUMBERS[sign], _compile_number(operand, site)) for sign, operand in node.rest]
-
-    def calculate(scope: Scope) -> int:
-        site.context.budget.work(Cost.OPERATION * len(steps))
-        mark = len(site.parameters.reads)
-        result = first(scope)
-        for apply, operand in steps:
-            try:
-                result = apply(result, operand(scope))
-            except ZeroDivisionError:
-                fault = Fault(f"The expression divides {show(result)} by zero.", "Guard it with Where or Fn::If.")
-                fault.parameters = site.parameters.read_since(mark)
-                raise fault from None
-            if result.bit_length() > 64:
-                whole_number(result, "The result")
-        return result
-
-    return site.parameters.for_deciding(calculate) if sign in COMPARISONS else calculate
-
-
-def _compile_number(node: Node, site: Site) -> Callable[[Scope], int]:
-    render, whole = compile_value(node, site), site.evaluator.whole
-    what = shorten(node.written) if isinstance(node, Name) else "An operand"
-
-    def number(scope: Scope) -> int:
-        value = render(scope)
-        return value if type(value) is int else whole(value, what)
-
-    return number
-
-
-def _compile_name(name: Name, site: Site) -> Render:
-    variable, evaluator = site.variables.get(name.head), site.evaluator
+def compile_name(name: Name, site: Site) -> Render:
+    variable, lets = site.variables.get(name.head), site.context.lets
+    if is_constant(name, site):
+        return constant(_CONSTANTS[name.written])
     if variable is None and not site.is_global(name.head):
         raise not_a_variable(name.head, site)
     if name.fact:
         return _compile_fact(name, site)
-    if variable is None and name.head in site.context.lets:
-        return lambda _: _follow(site.context.lets[name.head].get(), name, 0, site)
+    if variable is None and name.head in lets:
+        return lambda _: _follow_let(lets[name.head], name, site)
     if variable is None:
         return lambda _: _follow(site.parameters.value(name.head), name, 0, site)
     slot = variable.slot
     if variable.is_let:
-        return lambda scope: _follow(scope[slot].get(), name, 0, site)
-
-    def field(scope: Scope) -> Json:
-        item, first = scope[slot], name.fields[0]
-        if item.defaults and first in item.defaults and not _has_field(item.value, first, evaluator):
-            return _follow(item.defaults[first].get(), name, 1, site)
-        return _follow(item.value, name, 0, site, item.defaults or ())
-
+        return lambda scope: _follow_let(scope[slot], name, site)
     if name.fields:
-        return field
+        return lambda scope: _field_of(scope[slot], name, site)
     if variable.has_defaults and slot != site.bindings.raw_slot:
         return lambda scope: scope[slot].with_defaults()
     return lambda scope: scope[slot].value
@@ -216,41 +108,68 @@ def no_position(written: str) -> Fault:
     )
 
 
+def _follow_let(let: Lazy[Json], name: Name, site: Site) -> Json:
+    value = let.get()
+    if let in site.context.let_fields:
+        site.context.last_field = site.context.let_fields[let]
+    return _follow(value, name, 0, site)
+
+
+def _field_of(item: Item, name: Name, site: Site) -> Json:
+    first = name.fields[0]
+    if item.defaults is None or _has_field(item.value, first, site.evaluator):
+        return _follow(item.value, name, 0, site, item)
+    default = item.default_cells().get(first)
+    if default is None:
+        return _follow(item.value, name, 0, site, item)
+    site.context.last_field = None
+    return _follow(default.get(), name, 1, site)
+
+
 def _has_field(value: Json, field: str, evaluator: Evaluator) -> bool:
     if function_name(value) and not ref_name(value):
         try:
             value = evaluator.value(value)
         except Unknown:
             return False
-    return is_record(value) and field in with_text_keys(value)
+    return is_record(value) and step_to(value, field) is not None
 
 
-def _follow(value: Json, name: Name, start: int, site: Site, defaults: Iterable[str] = ()) -> Json:
-    """The value of the name's fields from `start` on."""
+def _follow(value: Json, name: Name, start: int, site: Site, item: Item | None = None) -> Json:
+    """The value of the name's fields from `start` on. `item` is the one that has the first value, if any."""
     for depth in range(start, len(name.fields)):
-        field = name.fields[depth]
-        if (target := ref_name(value)) and target not in site.parameters and "::" not in target:
+        field, target = name.fields[depth], ref_name(value)
+        if target and target not in site.parameters and "::" not in target:
             return {"Fn::GetAtt": [target, ".".join(name.fields[depth:])]}
         value = site.evaluator.value(value)
-        if isinstance(value, dict) and field in value:
-            value = value[field]
-            continue
-        if isinstance(value, list) and field.isdecimal() and len(field) < 10 and int(field) < len(value):
-            value = value[int(field)]
-            continue
-        present = with_text_keys(value) if isinstance(value, dict) else {}
-        if field not in present:
-            raise _no_field(value, name, depth, list(dict.fromkeys([*present, *(() if depth else defaults)])))
-        value = present[field]
+        step = field if isinstance(value, dict) and field in value else step_to(value, field)
+        if step is None or (isinstance(value, list) and field.startswith("-")):
+            raise _no_field(value, name, depth, site, None if depth else item)
+        site.context.last_field = value, step
+        value = value[step]
     return value
 
 
-def _no_field(value: Json, name: Name, depth: int, present: list[str]) -> Fault:
+def _no_field(value: Json, name: Name, depth: int, site: Site, item: Item | None) -> Fault:
     holder, field = shorten(".".join((name.head, *name.fields[:depth]))), name.fields[depth]
     if isinstance(value, list):
-        return Fault(f"{holder} has no element {shorten(field)}.", f"It has {len(value)}, numbered from 0.")
+        return Missing(f"{holder} has no element {shorten(field)}.", f"It has {len(value)}, numbered from 0.")
     what = holder if isinstance(value, dict) else f"{holder}, which is {show(value)},"
-    fix = "A minus after a field needs spaces." if "-" in field else "Defaults can supply one."
+    cause = f"{what} has no field {shorten(field)}."
     if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
-        fix = f"To read JSON, give a loop Let: {{Data: !Ref {holder} | json}}, and write Data.{shorten(field)}."
-    return Fault(f"{what} has no field {shorten(field)}.", f"It has: {show_all(present)}. {fix}", (field, present))
+        return Fault(
+            cause, f"To read JSON, give a loop Let: {{Data: !Ref {holder} | json}}, and write Data.{shorten(field)}."
+        )
+    own = value if isinstance(value, dict) else {}
+    present = list(dict.fromkeys(islice(chain(own, item.default_cells() if item else ()), _MOST_LISTED)))
+    fix = "A minus after a field needs spaces." if "-" in field else "Defaults, or | default, can supply one."
+    fault = Missing(cause, f"It has: {show_all(present)}. {fix}", (field, present))
+    if item and isinstance(value, dict):
+        fault.find_row = partial(_row_that_lacks, field, item, site)
+    return fault
+
+
+def _row_that_lacks(field: str, item: Item, site: Site) -> Path:
+    """If no item has the field, the fault is in the body, and not in this record."""
+    is_in_others = any(step_to(other.value, field) is not None for other in item.batch.items)
+    return site.context.places.path_of(item.value) if is_in_others else ()

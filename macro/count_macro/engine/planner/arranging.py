@@ -1,21 +1,18 @@
 """The options that act on a level's items as a whole: `OrderBy`, `Chunk` and `Distinct`."""
 
-import re
 from collections.abc import Callable, Collection, Iterator
 from decimal import Decimal
 
 from ...core.diagnostics import Fault, show
 from ...core.limits import Cost
-from ...core.values import NO_VALUE, Json, is_blank, ref_name
+from ...core.values import NO_VALUE, NUMBER, Json, is_blank, ref_name
 from ..context import Role, Site
 from ..scope import SKIPPED, Batch, Item, Scope
 from ..syntax.loops import LevelOptions, uses_variable
-from .details import compile_details
+from .details import before_positions, compile_details
 from .items import key_order
 from .options import compile_decision, option_site
 from .slips import refuse_as_value
-
-_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]{1,3})?")
 
 
 def compile_arrangement(options: LevelOptions, outer: Site, inner: Site) -> Callable[[Batch, Scope], None] | None:
@@ -23,7 +20,7 @@ def compile_arrangement(options: LevelOptions, outer: Site, inner: Site) -> Call
     written = options.written
     if "OrderBy" not in written and "Chunk" not in written:
         return None
-    site = _before_positions(outer, inner)
+    site = before_positions(outer, inner)
     # `Key` and `Defaults` may use what is not there yet, which matters only if they are asked for.
     attach = compile_details(options, site.with_mode(deferred=True), key="Chunk" not in written, defaults=True)
     ordered = _compile_order(options, site) if "OrderBy" in written else None
@@ -85,21 +82,12 @@ def _refuse_constant(option: str, effect: str, options: LevelOptions, variables:
         raise site.moved(options.path_of(option)).report(fault)
 
 
-def _before_positions(outer: Site, inner: Site) -> Site:
-    """The place that sees the level's variable, but not its position or its `Let`."""
-    name = inner.levels[-1].variable
-    variables = outer.variables | {name: inner.variables[name]._replace(has_position=False)}
-    site = outer.with_bindings(variables=variables, levels=inner.levels, slots=outer.bindings.slots + 1)
-    return site.with_mode(in_loop=True)
-
-
 def _compile_order(options: LevelOptions, site: Site) -> Callable[[list[Item], Scope], list[Item]]:
     site = option_site(site, options.path_of("OrderBy"))
     refuse_as_value(options.written["OrderBy"], site)
     rank = compile_decision(options.written["OrderBy"], site, lambda value: _rank(value, site))
-    _refuse_constant(
-        "OrderBy", "it would sort nothing", options, {site.levels[-1].variable, *site.bindings.pending}, site
-    )
+    own = {site.levels[-1].variable, *site.bindings.pending}
+    _refuse_constant("OrderBy", "it would sort nothing", options, own, site)
 
     def ordered(items: list[Item], scope: Scope) -> list[Item]:
         ranks = []
@@ -114,7 +102,7 @@ def _compile_order(options: LevelOptions, site: Site) -> Callable[[list[Item], S
 def _order(ranks: list[str]) -> list[int]:
     """The indexes in the order of mapping keys, except that the ranks that are numbers follow their value."""
     order = sorted(range(len(ranks)), key=lambda index: key_order(ranks[index]))
-    places = [place for place, index in enumerate(order) if _NUMBER.fullmatch(ranks[index])]
+    places = [place for place, index in enumerate(order) if NUMBER.fullmatch(ranks[index])]
     by_value = sorted((order[place] for place in places), key=lambda index: Decimal(ranks[index]))
     for place, index in zip(places, by_value, strict=True):
         order[place] = index

@@ -1,39 +1,70 @@
 """The options that add to an item: `Key` and `Defaults`. Each value is computed when it is first asked for."""
 
 from collections.abc import Callable
+from functools import partial
 
+from ...core.diagnostics import Fault, show
 from ...core.evaluator import as_key
 from ...core.lazy import Lazy
-from ...core.values import Json, standalone, with_text_keys
+from ...core.values import Json, is_record, standalone, with_text_keys
 from ..context import Site
-from ..scope import Scope
+from ..scope import Render, Scope, constant
 from ..syntax.loops import LevelOptions
+from .items import entries_of
 from .options import compile_option, option_site
 from .slips import refuse_as_data, refuse_as_value
+
+_Cells = dict[str, Lazy[Json]]
 
 
 def compile_details(options: LevelOptions, site: Site, *, key: bool, defaults: bool) -> Callable[[Scope], None] | None:
     """Attaches those of the two that are wanted, and written, to the item of the site's innermost level."""
-    written, evaluator = options.written, site.evaluator
-    variable, slot = site.levels[-1].variable, site.levels[-1].slot
-    site = site.with_bindings(raw_slot=slot)
-    key_of, fields = None, {}
-    if key and "Key" in written:
-        key_site = option_site(site, options.path_of("Key"))
-        refuse_as_value(written["Key"], key_site)
-        key_of = compile_option(written["Key"], key_site, lambda value: as_key(evaluator.value(value)))
-    if defaults and "Defaults" in written:
-        defaults_site = site.moved(options.path_of("Defaults")).with_mode(eager=False, counted=True)
-        for field, node in with_text_keys(written["Defaults"]).items():
-            refuse_as_data(node, defaults_site.at(field))
-            fields[field] = compile_option(node, defaults_site.at(field), standalone)
+    written, level = options.written, site.levels[-1]
+    site = site.with_bindings(raw_slot=level.slot)
+    key_of = _compile_key(options, site) if key and "Key" in written else None
+    defaults_of = _compile_defaults(options, site) if defaults and written.get("Defaults") else None
 
     def attach(scope: Scope) -> None:
-        def cell(label: str, compute: Callable[[Scope], Json]) -> Lazy[Json]:
-            return Lazy(label, lambda: compute(scope), site.context.trail)
+        item = scope[level.slot]
+        item.given_key = Lazy(f"{level.variable}::Key", partial(key_of, scope), site.context.trail) if key_of else None
+        item.defaults = defaults_of(scope) if defaults_of else None
 
-        item = scope[slot]
-        item.given_key = cell(f"{variable}::Key", key_of) if key_of else None
-        item.defaults = {field: cell(f"{variable}.{field}", compute) for field, compute in fields.items()} or None
+    return attach if key_of or defaults_of else None
 
-    return attach if key_of or fields else None
+
+def before_positions(outer: Site, inner: Site) -> Site:
+    """The place that sees the level's variable, but not its position or its `Let`."""
+    name = inner.levels[-1].variable
+    variables = outer.variables | {name: inner.variables[name]._replace(has_position=False)}
+    site = outer.with_bindings(variables=variables, levels=inner.levels, slots=outer.bindings.slots + 1)
+    return site.with_mode(in_loop=True)
+
+
+def _compile_key(options: LevelOptions, site: Site) -> Callable[[Scope], str]:
+    site = option_site(site, options.path_of("Key"))
+    refuse_as_value(options.written["Key"], site)
+    return compile_option(options.written["Key"], site, lambda value: as_key(site.evaluator.value(value)))
+
+
+def _compile_defaults(options: LevelOptions, site: Site) -> Callable[[Scope], _Cells | Lazy[_Cells]]:
+    node, path = options.written["Defaults"], options.path_of("Defaults")
+    variable, trail = site.levels[-1].variable, site.context.trail
+
+    def cells(fields: dict[str, Render], scope: Scope) -> _Cells:
+        return {field: Lazy(f"{variable}.{field}", partial(value, scope), trail) for field, value in fields.items()}
+
+    def known_cells(value: Json) -> _Cells:
+        mapping = site.evaluator.value(value)
+        if not isinstance(mapping, dict):
+            raise Fault(f"Defaults must be a mapping, not {show(mapping)}.", "Write Defaults: {Name: value}.")
+        return cells({str(field): constant(default) for field, default in entries_of(mapping, site)}, ())
+
+    if not is_record(node):
+        compute = compile_option(node, option_site(site, path), known_cells)
+        return lambda scope: Lazy(f"{variable}'s Defaults", partial(compute, scope), trail)
+    site = site.moved(path).with_mode(eager=False, counted=True)
+    fields = {}
+    for field, default in with_text_keys(node).items():
+        refuse_as_data(default, site.at(field))
+        fields[field] = compile_option(default, site.at(field), standalone)
+    return partial(cells, fields)

@@ -19,6 +19,7 @@ from ..syntax.loops import CYCLE, DEFAULT_VARIABLE, LevelOptions, expressions_in
 from ..syntax.selectors import parse_reference
 from .arranging import compile_arrangement, compile_distinct
 from .details import compile_details
+from .fields import compile_fields
 from .items import compile_batch
 from .options import compile_decision, compile_option, option_site
 from .slips import refuse_as_data, refuse_as_test
@@ -241,7 +242,16 @@ def compile_let(node: Json, site: Site, path: Path) -> Render:
     is_condition = isinstance(node, dict) and list(node) == ["Condition"]
     site = option_site(site, path, Role.CONDITION if is_condition else Role.VALUE)._replace(place=Place.WHOLE)
     refuse_as_data(node, site)
-    return compile_option(node, site, lambda value: _settled(value, site))
+    compute, context = compile_option(node, site, lambda value: _settled(value, site)), site.context
+
+    def traced(scope: Scope) -> Json:
+        context.last_field = None
+        value = compute(scope)
+        if context.last_field:
+            context.let_fields[context.trail.open[-1]] = context.last_field
+        return value
+
+    return traced if context.trace else compute
 
 
 def _settled(value: Json, site: Site) -> Json:
@@ -257,9 +267,12 @@ def _settled(value: Json, site: Site) -> Json:
 
 def _compile_items(options: LevelOptions, outer: Site, inner: Site) -> Step:
     make, arrange = compile_batch(options, outer), compile_arrangement(options, outer, inner)
+    check = compile_fields(options, outer, inner) if "Fields" in options.written else None
 
     def extend(scope: Scope, offers: list[Offer] | None) -> Iterator[Scope]:
         batch = make(scope)
+        if check:
+            check(batch, scope)
         if arrange:
             arrange(batch, scope)
         if offers is not None:

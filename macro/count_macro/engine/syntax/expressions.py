@@ -19,9 +19,13 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
+KEYWORDS = ("and", "or", "not", "if", "else")
+_FRACTION = re.compile(r"([0-9]{1,9})\.([0-9]{1,9})\b")
 
 
 class Literal(NamedTuple):
+    """A number or quoted text."""
+
     value: int | str
 
 
@@ -42,6 +46,8 @@ class Operation(NamedTuple):
 
 
 class Call(NamedTuple):
+    """One filter with its arguments."""
+
     filter: str
     arguments: "tuple[Node, ...]"
 
@@ -53,11 +59,32 @@ class Filtered(NamedTuple):
     calls: tuple[Call, ...]
 
 
-Node: TypeAlias = Literal | Name | Operation | Filtered
+class Junction(NamedTuple):
+    """Operands joined by `and`, or by `or`."""
+
+    word: str
+    operands: "tuple[Node, ...]"
+
+
+class Negation(NamedTuple):
+    """`not operand`."""
+
+    operand: "Node"
+
+
+class Choice(NamedTuple):
+    """`then if test else otherwise`."""
+
+    then: "Node"
+    test: "Node"
+    otherwise: "Node"
+
+
+Node: TypeAlias = Literal | Name | Operation | Filtered | Junction | Negation | Choice
 
 
 class Expression(NamedTuple):
-    """`names` and `calls` are all that it holds, at any depth."""
+    """A parsed expression. `names` and `calls` are all that it holds, at any depth."""
 
     root: Node
     names: tuple[Name, ...]
@@ -66,7 +93,7 @@ class Expression(NamedTuple):
     @property
     def computes(self) -> bool:
         """Whether it has an operator or a filter."""
-        return isinstance(self.root, Operation | Filtered)
+        return not isinstance(self.root, Literal | Name)
 
 
 class BadSyntax(Fault):
@@ -85,28 +112,57 @@ def parse_or_none(text: str) -> Expression | None:
 
 
 def heads(text: str) -> list[str]:
-    """The names that text uses, in order, whether or not it parses. A filter's is none."""
-    tokens = [None, *_TOKEN.finditer(text.rstrip())]
-    return [
-        token["name"]
-        for before, token in pairwise(tokens)
-        if token and token["name"] and not (before and before["sign"] == "|")
-    ]
+    """The names that text uses, in order, whether or not it parses. A filter's is none, nor is a word such as `and`."""
+    tokens = list(_TOKEN.finditer(text.rstrip()))
+    names = []
+    for before, token in pairwise([None, *tokens]):
+        is_filter = before is not None and before["sign"] == "|"
+        if token and token["name"] and not is_filter and not (len(tokens) > 1 and token[0].strip() in KEYWORDS):
+            names.append(token["name"])
+    return names
 
 
 class _Parser:
+    """Descends from the loosest binding to the tightest. `depth` counts what has been nested on the way."""
+
     def __init__(self, text: str, most_depth: int) -> None:
         self._text, self._most_depth = text, most_depth
         self._tokens = _TOKEN.finditer(text.rstrip())
-        self._token = next(self._tokens, None)
+        self._token, self._next = next(self._tokens, None), next(self._tokens, None)
         self._names: list[Name] = []
         self._calls: list[Call] = []
 
     def expression(self) -> Expression:
-        root = self._filtered(0)
+        root = self._choice(0)
         if self._token:
             raise self._unexpected()
         return Expression(root, tuple(self._names), tuple(self._calls))
+
+    def _choice(self, depth: int) -> Node:
+        then = self._disjunction(depth)
+        if not self._take_word("if"):
+            return then
+        test = self._disjunction(depth)
+        if not self._take_word("else"):
+            raise self._unexpected("Write it as A if C else B")
+        return Choice(then, test, self._choice(self._deeper(depth)))
+
+    def _disjunction(self, depth: int) -> Node:
+        operands = [self._conjunction(depth)]
+        while self._take_word("or"):
+            operands.append(self._conjunction(depth))
+        return Junction("or", tuple(operands)) if len(operands) > 1 else operands[0]
+
+    def _conjunction(self, depth: int) -> Node:
+        operands = [self._negation(depth)]
+        while self._take_word("and"):
+            operands.append(self._negation(depth))
+        return Junction("and", tuple(operands)) if len(operands) > 1 else operands[0]
+
+    def _negation(self, depth: int) -> Node:
+        if self._take_word("not"):
+            return Negation(self._negation(self._deeper(depth)))
+        return self._filtered(depth)
 
     def _filtered(self, depth: int) -> Node:
         first, calls = self._sum(depth), []
@@ -116,11 +172,11 @@ class _Parser:
             if not self._is("name"):
                 raise self._unexpected()
             name, arguments = self._advance()[0].strip(), []
-            while self._token and self._token["sign"] in (None, "(", "-"):
+            while _starts_operand(self._token) and not self._is_word(*KEYWORDS):
                 arguments.append(self._operand(depth))
             calls.append(Call(name, tuple(arguments)))
             self._calls.append(calls[-1])
-        if calls and self._token and self._token["sign"] != ")":
+        if calls and self._token and self._token["sign"] not in (")", None):
             raise self._unexpected("To go on from a filter's result, put it in parentheses: (Each | lower) == 'a'")
         return Filtered(first, tuple(calls)) if calls else first
 
@@ -138,14 +194,13 @@ class _Parser:
 
     def _operand(self, depth: int) -> Node:
         if self._take("("):
-            if depth >= self._most_depth:
-                raise too_deep(self._most_depth)
-            inner = self._filtered(depth + 1)
+            inner = self._choice(self._deeper(depth))
             if not self._take(")"):
                 raise self._unexpected()
             return inner
         minus = self._take("-") or ""
-        if self._is("number"):
+        if self._token and self._is("number"):
+            self._refuse_fraction(self._token.start("number"))
             return Literal(whole_number(minus + self._advance()["number"], "A number"))
         if self._is("text") and not minus:
             return Literal(self._advance()["text"])
@@ -155,6 +210,31 @@ class _Parser:
         fields = tuple(token["fields"].split(".")[1:]) if token["fields"] else ()
         self._names.append(Name(token["name"], fields, token["fact"], token[0].strip()))
         return self._names[-1]
+
+    def _deeper(self, depth: int) -> int:
+        if depth >= self._most_depth:
+            raise too_deep(self._most_depth)
+        return depth + 1
+
+    def _refuse_fraction(self, position: int) -> None:
+        fraction = _FRACTION.match(self._text, position)
+        if fraction:
+            digits = fraction[2].ljust(2, "0")
+            raise BadSyntax(
+                f"The expression {shorten(self._text)} does not parse: arithmetic takes only whole numbers.",
+                f"For * {fraction[0]}, write * {int(fraction[1] + digits)} / {10 ** len(digits)}; "
+                "${!...} keeps the text as it is.",
+            )
+
+    def _is_word(self, *words: str) -> bool:
+        """A word is an operator only before an operand, so a variable may still be called `or`."""
+        return self._token is not None and self._token[0].strip() in words and _starts_operand(self._next)
+
+    def _take_word(self, word: str) -> bool:
+        is_there = self._is_word(word)
+        if is_there:
+            self._advance()
+        return is_there
 
     def _is(self, kind: str) -> bool:
         return self._token is not None and self._token[kind] is not None
@@ -166,7 +246,7 @@ class _Parser:
         token = self._token
         if token is None:
             raise self._unexpected()
-        self._token = next(self._tokens, None)
+        self._token, self._next = self._next, next(self._tokens, None)
         return token
 
     def _unexpected(self, fix: str = "Write one such as Each.Size, Each::Index + 1 or Each | lower") -> BadSyntax:
@@ -175,3 +255,7 @@ class _Parser:
             f"The expression {shorten(self._text)} does not parse: {found}.",
             fix + "; ${!...} keeps the text as it is.",
         )
+
+
+def _starts_operand(token: re.Match[str] | None) -> bool:
+    return token is not None and token["sign"] in (None, "(", "-")

@@ -24,7 +24,7 @@ KINDS = ("In", "Count", "Like")
 TAKE_ANY_PROPERTY = frozenset(("AWS::CloudFormation::WaitCondition", "AWS::CloudFormation::CustomResource"))
 
 _OUTERMOST = ("LogicalId", "Keep", "BatchSize")
-_INHERITED = ("Key", "Defaults", "OrderBy", "Distinct", "Chunk")  # `Like` takes over their effect.
+_INHERITED = ("Key", "Defaults", "Fields", "OrderBy", "Distinct", "Chunk")  # `Like` takes over their effect.
 _OPTIONS = (*KINDS, "As", "Start", *_INHERITED, "Let", "Where", "ForEach", *_OUTERMOST)
 _SCRIPT_KEYS = frozenset(("Fn::Base64", "UserData", "AWS::CloudFormation::Init"))
 _NO_FORMAT = re.compile(r"(?:%d(?![a-z{])|[\w .:/${}-])*+")
@@ -249,8 +249,12 @@ def _refusal(option: str, value: Json, kind: str, section: str | None, outermost
         return Fault(f"{option} is only for looped resources, outputs and conditions.", "Move it to one, or remove it.")
     if option in _OUTERMOST and not outermost:
         return Fault(f"{option} is on an inner level.", "Move it to the outermost ForEach.")
-    if option in ("Let", "Defaults") and not is_record(value):
-        return Fault(f"{option} must be a mapping that is written out.", f"Write {option}: {{Name: value}}.")
+    if option == "Fields" and kind != "In":
+        return Fault("Fields goes only with In.", "Remove it: a Count has no records.")
+    if option == "Let" and not is_record(value):
+        return Fault("Let must be a mapping that is written out.", "Write Let: {Name: value}.")
+    if option in ("Defaults", "Fields") and not isinstance(value, dict):
+        return Fault(f"{option} must be a mapping.", f"Write {option}: {{Name: ...}}, or !Ref and a mapping's name.")
     if option in ("As", "Like") and not isinstance(value, str):
         return Fault(f"{option} takes a name.", f"Write {option}: Name, without !Ref.")
     return None
