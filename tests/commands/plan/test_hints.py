@@ -323,3 +323,40 @@ def test_every_promise_is_kept(tmp_path, old, new, first, second, loop, name):
     assert "Feed" in hinted
     if name == "Spares" and set(old.split(",")) & set(new.split(",")):
         assert "Spares" in hinted
+
+
+SHARED = """\
+Transform: CountMacro
+Metadata:
+  CountMacro:
+    Loops:
+      %s
+Resources:
+  Queue: {Type: AWS::SQS::Queue, ForEach: {Like: Tenants}}
+  Topic: {Type: AWS::SNS::Topic, ForEach: {Like: Tenants}}
+"""
+INCLUDE = "Fn::Transform: {Name: AWS::Include, Parameters: {Location: data.yaml}}"
+
+
+@pytest.mark.parametrize(
+    ("entry", "data", "where"),
+    [
+        (f"Tenants: {{In: {{{INCLUDE}}}}}", "{%s: {}, globex: {}}", "t.yaml"),
+        (INCLUDE, "Tenants:\n  In: [%s, globex]", "data.yaml"),
+    ],
+)
+def test_one_edit_to_a_shared_loop_serves_all_its_followers(tmp_path, entry, data, where):
+    for side, name in ("old", "acme"), ("new", "initech"):
+        write(tmp_path / side, "t.yaml", SHARED % entry)
+        write(tmp_path / side, "data.yaml", data % name)
+    arguments = "plan", tmp_path / "new/t.yaml", "--from", tmp_path / "old/t.yaml"
+    report = invoke(*arguments).stdout
+    assert "merge this into Tenants in Metadata.CountMacro.Loops" in report
+    assert ("data.yaml" in report, "globex" in report) == (where == "data.yaml", False)
+    (hint,) = json.loads(invoke(*arguments, "--format", "json").stdout)["hints"]
+    assert (hint["file"].endswith(where), "globex" in hint["text"]) == (True, where == "data.yaml")
+    if where == "t.yaml":
+        write(tmp_path / "new", where, SHARED % textwrap.indent(hint["text"], "      ").lstrip())
+    else:
+        write(tmp_path / "new", where, hint["text"])
+    assert invoke(*arguments).exit_code == 0

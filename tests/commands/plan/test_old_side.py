@@ -180,3 +180,9 @@ def test_a_second_checkout_has_its_own_samconfig_and_the_files_that_it_includes(
         assert (actions(data), data["assumptions"]) == (GONE, [])
     (tmp_path / "before/samconfig.toml").unlink()
     assert "p.json" in plan("--config-env", "prod", template=template, old=f"../before/{template}")["assumptions"][0]
+
+
+def test_a_revision_without_its_prefix_is_no_new_stack(tmp_path):
+    commit(tmp_path, {"t.yaml": TABLES})
+    result = invoke("plan", "t.yaml", "--from", "HEAD")
+    assert (result.exit_code, "--from git:HEAD" in result.stderr) == (1, True)

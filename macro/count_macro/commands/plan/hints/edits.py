@@ -11,10 +11,19 @@ from ....core.templates import rewrite, section, strings
 from ....core.values import Json, is_record, scalar_text, with_text_keys
 from ....documents.document import Document
 from ....documents.writer import to_yaml
-from ....engine.syntax.loops import DEFAULT_VARIABLE, long_form, loop_keywords, loop_value, without_loop, written_levels
+from ....engine.syntax.loops import (
+    DEFAULT_VARIABLE,
+    SHARED,
+    long_form,
+    loop_keywords,
+    loop_value,
+    shared_block,
+    without_loop,
+    written_levels,
+)
 from ....reporting.escaping import printable
 
-_LOOPS = ("Metadata", "CountMacro", "Loops")
+_LOOPS = (*SHARED, "Loops")
 _LONGEST_LIST = 120
 
 
@@ -191,7 +200,7 @@ def _written(source: Json, loop: str) -> tuple[str, dict[str, Json]] | None:
 
 
 def _shared_loops(source: Json) -> dict[str, Json]:
-    return section(section(section(source, "Metadata"), "CountMacro"), "Loops")
+    return section(shared_block(source), "Loops")
 
 
 def _body(source: Json, loop: str) -> dict[str, Json]:

@@ -76,9 +76,8 @@ def resolve_both(
         return resolve(templates.root(expanded, secrets, edited), _closing(follow, closed))
 
     with gathering(expanded.warnings) as warnings:
-        list(
-            templates.descendants(templates.root(expanded, secrets))
-        )  # Refuses too large a tree before it is resolved.
+        # This refuses too large a tree before it is resolved.
+        list(templates.descendants(templates.root(expanded, secrets)))
         while True:
             new, before = resolve_new({}), Side()
             if old:

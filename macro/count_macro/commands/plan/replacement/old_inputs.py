@@ -77,7 +77,10 @@ class OldPlace:
 
     def _has_template(self) -> bool:
         if not isinstance(self.files, Revision):
-            return True
+            if self.path == "-" or os.path.exists(self.path):
+                return True
+            fix = f"Check the path. For a git revision, write --from git:{self.path}."
+            raise InputError(Finding(self.path, "The file cannot be read: there is no such file.", fix))
         if self.files.holds(self.path) and self.files.is_file(self.path):
             return True
         if not self.files.holds(self.path) or self.files.ignores(self.path):
