@@ -98,10 +98,16 @@ class KeepEdit(NamedTuple):
         return self._written_out({self.loop if self.is_shared else "ForEach": options})
 
     def _written_out(self, entries: dict[str, Json]) -> str:
-        """A report may have to escape unusual text, and only in quotes does it then read the same."""
-        if self.document.source_at((*self.holder, self.replaces)).text.lstrip().startswith("{"):
+        """JSON's spelling is also used in YAML, for two reasons.
+
+        A data file takes no short tags. And a report may have to escape unusual text, which then reads the same only
+        in quotes.
+        """
+        source = self.document.source_at((*self.holder, self.replaces, self.option))
+        if source.text.lstrip().startswith("{"):
             return printable(json.dumps(entries)[1:-1])
-        if all(text.isascii() and printable(text) == text for text in strings(entries)):
+        is_usual = all(text.isascii() and printable(text) == text for text in strings(entries))
+        if is_usual and source is self.document.source:
             return to_yaml(entries)
         return "".join(
             printable(f"{key}: {json.dumps(value, ensure_ascii=False)}") + "\n" for key, value in entries.items()
