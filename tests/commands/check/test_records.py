@@ -57,6 +57,7 @@ def test_a_mistyped_field_in_a_parameters_json(findings):
         ("In: {a: {Retian: true}}, Defaults: {Retain: false}", "Metadata: {Whole: !Ref Each}"),
         ("In: {a: {Ports: 1}, b: {}}, Defaults: {Port: 2}, Where: !Ref Each::Key == 'b'", "Metadata: {A: !Ref Each}"),
         ("In: {a: {Ports: 1}}, Defaults: {Port: 2}", "Metadata: {A: !If [false, !GetAtt Each.Ports, x]}"),
+        ("In: {a: {Prio: 1, Stages: {prod: {}}}}", "Metadata: {A: !Ref Each.Prio}"),
         ("In: {names: {Name: a}}", "Metadata: {A: !Ref Each.Name}"),
     ],
 )

@@ -27,7 +27,7 @@ def lines(cli, options, properties, kind="SQS::Queue", more=""):
         (
             BY_KEY.replace("{Delay: 5}", "{}") + "\n      Defaults: {Delay: 5000}",
             "DelaySeconds: !Ref Each.Delay",
-            [8, 9, 10],
+            [8, 9, 11],
         ),
         (BY_KEY, "DelaySeconds: 5000", [10]),
         (BY_KEY, "DelaySeconds: !Ref Each.Delay * 1000", [10]),

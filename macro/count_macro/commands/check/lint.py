@@ -178,7 +178,7 @@ def _by_row(subject: Subject, place: Path, rule: str, paths: list[Path]) -> dict
         return {None: paths}
     rows = defaultdict(list)
     for path in paths:
-        rows[subject.row(path)].append(path)
+        rows[subject.expansion.record_path(path)].append(path)
     return rows
 
 

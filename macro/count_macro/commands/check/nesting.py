@@ -169,7 +169,7 @@ def _parameters(call: Call) -> Iterator[Finding]:
             yield parent.finding("nested-parameter", (*place, name), cause, fix)
         elif isinstance(value, str) and "{{" not in value and (fault := violation(name, declared[name], value)):
             cause = f"{fault[0].removesuffix('.')}, which {stack.name} passes to {child.name}."
-            yield parent.finding("nested-parameter", (*place, name), cause, fault[1])
+            yield parent.value_finding("nested-parameter", (*place, name), cause, fault[1])
     missing = [name for name in declared if name not in passed and "Default" not in section(declared, name)]
     if missing:
         cause = f"{child.name} gets no value for {listed(missing)}."

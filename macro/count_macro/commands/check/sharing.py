@@ -103,6 +103,8 @@ def _fix(owner: _Owner, claim: Claim) -> str:
     origins = owner.stack.subject.origins
     if owner.entry not in origins:
         return "Give each its own, through a parameter that differs by stack."
+    if owner.stack.subject.expansion.record_path(owner.place + claim.path):
+        return "Give each record a value of its own."
     if claim.exclusive.is_name and claim.field.endswith(("Name", "Identifier")):
         return "Put the loop's variable in it, as in name-${Each}."
     how = "compute it from the loop's variable, or refer to a resource that is looped alike."

@@ -87,6 +87,9 @@ class SideEffects:
         """Whether it is about a value that the macro computed, in an entry that a stand-in shapes."""
         if not self._stand_ins or not isinstance(made := self._subject.made(path), str | int):
             return False
+        row = self._expansion.record_path(path)
+        if row and self._subject.written(row) == made:
+            return False
         is_quoted = message.startswith((f"{made} ", f"'{made}' ")) and self._subject.is_changed(path)
         return is_quoted and self._rests_on_stand_in(source_path(self._expansion, path))
 

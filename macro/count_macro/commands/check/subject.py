@@ -17,7 +17,6 @@ from ...engine.syntax.loops import COUNT, EXPANDED_SECTIONS, EXPLODE
 from ...inputs.loader import Expanded
 from ...reporting.findings import Finding
 from .catalogue import RULES
-from .rows import Rows
 from .written_loops import Data, WrittenLoops
 
 MOST_TRIALS = 50  # For one question to the macro.
@@ -118,14 +117,6 @@ class Subject:
         """A finding at the source of a place in the result."""
         return RULES[rule].at(self.document, self.expansion.source_path(path), cause, fix)
 
-    def row(self, path: Path) -> Path | None:
-        """Where a record holds the value that stands at this place of the result, if it came from one."""
-        value, missing = descend(self.expansion.template, path)
-        if missing or len(path) < 3 or not self.loops.data:
-            return None
-        origin = self.origins.get((str(path[0]), str(path[1])))
-        return self._rows.origin(self.expansion.source_path(path), value, origin.keys if origin else ())
-
     def at_row(self, finding: Finding, row: Path | None) -> Finding:
         """The finding, shown at the record's line. Its path still says where the template uses the value."""
         if row is None:
@@ -135,11 +126,7 @@ class Subject:
 
     def value_finding(self, rule: str, path: Path, cause: str, fix: str) -> Finding:
         """Like `finding`, for a fault in the value itself, which a record may have given."""
-        return self.at_row(self.finding(rule, path, cause, fix), self.row(path))
-
-    @cached_property
-    def _rows(self) -> Rows:
-        return Rows(self.document.tree, self.loops)
+        return self.at_row(self.finding(rule, path, cause, fix), self.expansion.record_path(path))
 
     def value(self, node: Json) -> Json:
         """None if it cannot be resolved, which cfn-lint reports."""
@@ -259,5 +246,10 @@ def listed(names: list[str]) -> str:
 
 
 def meant(word: str, choices: Iterable[str]) -> str | None:
-    """The choice that the word is a slip of the hand for. It is stricter than the "did you mean" of an error."""
-    return nearest(word, (choice for choice in choices if abs(len(choice) - len(word)) <= 2), 0.75)
+    """The choice that the word is a slip of the hand for. It is stricter than the "did you mean" of an error.
+
+    Many words of four letters are alike, as `prod` and `Prio` are, so among those only a swap counts.
+    """
+    as_long = [choice for choice in choices if abs(len(choice) - len(word)) <= 2]
+    same_letters = [choice for choice in as_long if sorted(choice.lower()) == sorted(word.lower())]
+    return nearest(word, same_letters) or nearest(word, as_long, 0.8)
