@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from .client import Aws, AwsError
+from .client import Aws
+from .stacks import describe_stack
 
 DEFAULT_STACK_NAME = "count-macro"
 _OUTPUTS = {"MacroName", "FunctionArn", "LogGroupName"}
@@ -20,13 +21,8 @@ class MacroStack(NamedTuple):
 
 def find_macro_stack(aws: Aws, name: str) -> MacroStack | None:
     """None if there is no such stack, or only the empty one that comes with a first change set."""
-    try:
-        (found,) = aws.call("cloudformation", "describe_stacks", StackName=name)["Stacks"]
-    except AwsError as error:
-        if error.code == "ValidationError" and "does not exist" in error.message:
-            return None
-        raise
-    if found["StackStatus"] in ("REVIEW_IN_PROGRESS", "DELETE_COMPLETE"):
+    found = describe_stack(aws, name)
+    if found is None or found["StackStatus"] == "REVIEW_IN_PROGRESS":
         return None
     outputs = {entry["OutputKey"]: entry["OutputValue"] for entry in found.get("Outputs", [])}
     # A stack whose creation failed has no outputs.

@@ -69,7 +69,7 @@ class Stack:
 
 def find_stack(aws: Aws, name: str, label: str = "") -> Stack | None:
     """None if there is no such stack. `label` stands for the name in findings."""
-    found = _description(aws, name)
+    found = describe_stack(aws, name)
     if found is None:
         return None
     stack_id, status, label = found["StackId"], found["StackStatus"], label or name
@@ -113,7 +113,16 @@ def retained(aws: Aws, stack: Stack) -> dict[str, Resource]:
     return {each["LogicalResourceId"]: _resource(each) for each in skipped}
 
 
-def _description(aws: Aws, name: str) -> Any:
+def previous_values(aws: Aws, name: str) -> dict[str, str | None]:
+    """Like `Stack.previous_values`, for one who may only describe the stack. A new stack has none."""
+    found = describe_stack(aws, name)
+    if found is None or found["StackStatus"] in _NEVER_CREATED:
+        return {}
+    return {key: None if text and "?" in text else text for key, text in _values(found, "ParameterValue").items()}
+
+
+def describe_stack(aws: Aws, name: str) -> Any:
+    """None if there is no such stack. Any other failure is an `AwsError`."""
     try:
         (found,) = aws.pages("cloudformation", "describe_stacks", "Stacks", StackName=name)
     except AwsError as error:

@@ -9,8 +9,8 @@ from urllib.parse import unquote
 from ...analysis.aws_transforms import Unresolved, at
 from ...analysis.nested import NOT_YET, REMOTE, Call, Part, Templates, Unread
 from ...analysis.resolver import FALSE, Resolver
-from ...aws.client import Aws
-from ...aws.previous import previous_values
+from ...aws.client import Aws, AwsError
+from ...aws.stacks import previous_values
 from ...core.diagnostics import Path, shorten
 from ...core.parameters import is_list, is_ssm, members, value_text
 from ...core.templates import rewrite, section
@@ -129,7 +129,10 @@ def _previous(invocation: Invocation, aws: Aws) -> Previous:
         return Previous()
     if invocation.setting("guided") and not aws.region:  # It will ask. The pins refuse an answer that differs.
         return Previous()
-    return Previous(previous_values(aws, name))
+    try:
+        return Previous(previous_values(aws, name))
+    except AwsError as error:
+        raise AwsError(f"The stack {name} cannot be read, and its values decide the copies. {error.message}") from None
 
 
 def _offline(expanded: Expanded) -> Expanded:
