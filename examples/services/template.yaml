@@ -16,16 +16,17 @@ Metadata:
       Services:
         In: !Transform {Name: AWS::Include, Parameters: {Location: services.yaml}}
         As: Service
-        Defaults: {Memory: 256, Timeout: 10, MostAge: 300, Table: false, Env: {}, Stages: {}}
+        Defaults: {Memory: 256, Timeout: 10, MostAge: 300, Table: false, Env: {}, dev: {}, prod: {}}
         Fields:
           Memory: {Type: Number, MinValue: 128, MaxValue: 10240}
           Timeout: {Type: Number, MinValue: 1, MaxValue: 900}
           MostAge: {Type: Number, MinValue: 60}  # How many seconds a message may wait before the alarm.
           Table: {AllowedValues: [true, false]}
           Env: {}
-          Stages: {}  # For each stage, the fields that differ there.
+          dev: {}
+          prod: {}
         Let:
-          InStage: !Ref Service.Stages | get Stage | default Service
+          InStage: !Ref Service | get Stage
           Settings: !Ref Service | merge InStage
 
 Resources:

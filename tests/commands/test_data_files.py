@@ -124,6 +124,13 @@ def test_a_file_that_cloudformation_would_refuse_is_refused_at_its_line(save, da
     assert (found["file"], found["line"]) == ("queues.yaml", line) and words in found["cause"]
 
 
+def test_a_record_that_lacks_a_field_is_reported_at_its_row_with_the_place_that_reads_it(save):
+    save("queues.yaml", QUEUES + "audit: {}")
+    save("t.yaml", looped())
+    [found] = findings("expand")
+    assert (found["file"], found["line"], found["path"][:3]) == ("queues.yaml", 3, ["Resources", "Queue", "Properties"])
+
+
 def test_a_missing_file_is_reported_at_its_location(save):
     save("t.yaml", looped("lost.yaml"))
     [found] = findings("expand")

@@ -184,14 +184,16 @@ class Document:
         return found._replace(severity=severity, rule=rule, path=path, copy=self.source.secrets.masked(copy))
 
     def refusal(self, error: ExpansionError, stack: str = "") -> InputError:
-        """The macro's errors at their lines. `stack` names the nested stack that the file was expanded for.
+        """The macro's errors at their lines, or at the record that causes them.
 
-        An include that was not read may be their cause, so its warning comes with them.
+        `stack` names the nested stack that the file was expanded for. An include that was not read may be the
+        cause, so its warning comes with them.
         """
         found = []
         for fault in error.diagnostics:
             copy = ", ".join(filter(None, (stack, fault.copy)))
-            found.append(self.finding(fault.path, fault.cause, fault.fix, copy=copy))
+            at_row = self.finding(fault.row or fault.path, fault.cause, fault.fix, copy=copy)
+            found.append(at_row._replace(path=self.locate(fault.path)[0]))
         return InputError(*found, *self.unread)
 
     def warning(self, cause: str, fix: str = "") -> Finding:
