@@ -139,7 +139,7 @@ class _File:
                     elsewhere.append(_reworded(match, document.source.secrets.masked(match.message)))
 
         subject = Subject(attempt.expanded, macro_name, config.regions[0])
-        if not attempt.stand_ins:  # With them, a nested template would be judged on values that nobody gave.
+        if not attempt.invented:  # With such stand-ins, a nested template would be judged on values that nobody gave.
             # cfn-lint checks a nested stack's parameters itself.
             yield from self.own([each for each in findings_in_root(subject) if each.rule != "nested-parameter"])
         for finding, match in self.review.findings(subject, validate, attempt.invented):

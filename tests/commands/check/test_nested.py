@@ -170,3 +170,8 @@ def test_records_that_are_passed_as_constant_json_are_known(cli):
     """
     root = root.replace("CountMacro", "[CountMacro, AWS::LanguageExtensions]")
     assert check(cli, shard, root=root, code=1) == [("parts/shard.yaml", 4, "E3034", "ShardA, QueueA")]
+
+
+def test_an_output_that_a_child_never_had(cli):
+    root = ROOT + "    Outputs: {First: {Value: !GetAtt Shard(a).Outputs.Arn}}\n"
+    assert check(cli, SHARD, root=root, code=1) == [("t.yaml", 8, "missing-output", None)]

@@ -1,5 +1,6 @@
 """Follows a template's nested stacks, and finds the faults that lie between the stacks of that tree."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
@@ -7,7 +8,7 @@ from typing import NamedTuple
 from ...analysis.nested import MOST_RESOURCES, NOT_YET, Child, TooManyResources, nested_templates
 from ...analysis.resolver import FALSE, TRUE
 from ...analysis.symbols import Symbol
-from ...core.diagnostics import nearest, shorten
+from ...core.diagnostics import Path, nearest, shorten
 from ...core.templates import descend, names_used, section
 from ...core.values import Json
 from ...inputs.constraints import violation
@@ -26,6 +27,9 @@ class Call(NamedTuple):
     parent: Subject
     resource: Resource
     child: Subject
+
+    def path_of(self, parameter: str) -> Path:
+        return *self.resource.path, "Properties", "Parameters", parameter
 
 
 class Tree:
@@ -79,15 +83,14 @@ class Tree:
 
     def _one_build(self, call: Call) -> Iterator[Finding]:
         """`sam build` builds a looped nested stack once, and has no value for a parameter that the macro fills in."""
-        for name in sorted(self._picking_code(call.child)):
-            path = (*call.resource.path, "Properties", "Parameters", name)
-            if name in (_passed_values(call.parent, call.resource) or {}) and call.parent.is_changed(path):
+        parent = call.parent
+        picking = self._picking_code(call.child)
+        for name in _passed_values(parent, call.resource) or ():
+            if name in picking and parent.is_changed(call.path_of(name)):
                 cause = f"The macro fills in {name}, which picks the local code of {call.child.document.name}."
                 cause += " The SAM CLI runs before it, and builds the same code whatever the value."
-                place = call.parent.expansion.source_path(path)
-                yield RULES["sam-sees-source"].at(
-                    call.parent.document, place, cause, f"{THROUGH_SAM}, and ignore this rule."
-                )
+                fix = f"{THROUGH_SAM}, and ignore this rule."
+                yield parent.finding("sam-sees-source", call.path_of(name), cause, fix)
 
     def _picking_code(self, subject: Subject) -> set[str]:
         """The parameters on which a local path or a build setting depends, in this stack or one below it."""
@@ -95,12 +98,11 @@ class Tree:
         paths = [each.path + path for each in subject.resources.values() for path in build_inputs(subject, each)]
         for call in self.calls:
             if call.parent is subject:
-                paths += [
-                    (*call.resource.path, "Properties", "Parameters", name) for name in self._picking_code(call.child)
-                ]
+                paths += map(call.path_of, self._picking_code(call.child))
         nodes = [node for node, missing in (descend(template, path) for path in paths) if not missing]
         shared_code = section(section(template, "Globals"), "Function").get("CodeUri")
-        if isinstance(code := subject.value(shared_code), str) and "://" not in code:
+        code = subject.value(shared_code)
+        if isinstance(code, str) and "://" not in code:
             nodes.append(shared_code)
         conditions = section(template, "Conditions")
         for node in nodes:  # It grows as it is read.
@@ -110,16 +112,18 @@ class Tree:
         return {name for name in section(template, "Parameters") if mentions.may_name("Parameters", name)}
 
     def _missing_outputs(self) -> Iterator[Finding]:
-        """cfn-lint knows the outputs of a template without loops."""
-        looped = [call for call in self.calls if any(place[0] == "Outputs" for place in call.child.loops)]
-        for parent in dict.fromkeys(call.parent for call in looped):
-            children = {call.resource.name: call.child for call in looped if call.parent is parent}
-            for path, node in parent.nodes_in_effect():
-                for used in names_used(node):
-                    name, _, output = used.partition(".Outputs.")
-                    if output and name in children and (made := _other_outputs(children[name], output)) is not None:
-                        cause = f"{children[name].document.name} makes no output {shorten(output)} for {name}."
-                        yield parent.finding("missing-output", path, cause, f"It makes: {listed(made) or 'none'}.")
+        by_parent: dict[Subject, dict[str, Subject]] = defaultdict(dict)
+        for call in self.calls:
+            if call.parent.uses_macro or call.child.uses_macro:
+                by_parent[call.parent][call.resource.name] = call.child
+        for parent, children in by_parent.items():
+            uses = ((path, used) for path, node in parent.nodes_in_effect() for used in names_used(node))
+            for path, used in uses:
+                name, _, output = used.partition(".Outputs.")
+                made = _other_outputs(children[name], output) if output and name in children else None
+                if made is not None:
+                    cause = f"{children[name].document.name} makes no output {shorten(output)} for {name}."
+                    yield parent.finding("missing-output", path, cause, f"It makes: {listed(made) or 'none'}.")
 
     def _size(self) -> Iterator[Finding]:
         stacks = self.stacks.values()
@@ -136,8 +140,12 @@ def findings_in_root(root: Subject) -> Iterator[Finding]:
     too_large = [finding for error in tree.errors for finding in error.findings if finding.rule == "over-limit"]
     # The limit may be passed in a nested template, where an editor would not show it.
     yield from (RULES["over-limit"].at(root.document, ("Resources",), each.cause, each.fix) for each in too_large)
-    in_root = (finding for finding in tree.findings() if finding.file == root.document.source_at(finding.path).name)
-    yield from {(finding.path, finding.rule): finding for finding in reversed(list(in_root))}.values()
+    own_files, seen = {root.document.name, *root.document.data_files}, set()
+    for finding in tree.findings():
+        place = finding.rule, finding.file, finding.line, finding.column
+        if finding.file in own_files and place not in seen:
+            seen.add(place)
+            yield finding
 
 
 def _other_outputs(child: Subject, wanted: str) -> list[str] | None:
@@ -167,7 +175,9 @@ def _parameters(call: Call) -> Iterator[Finding]:
             cause = f"{child.name} has no parameter {shorten(name)}."
             fix = f"Did you mean {shorten(near)}?" if near else "Declare it there, or remove it here."
             yield parent.finding("nested-parameter", (*place, name), cause, fix)
-        elif isinstance(value, str) and "{{" not in value and (fault := violation(name, declared[name], value)):
+            continue
+        is_known = isinstance(value, str) and "{{" not in value
+        if is_known and (fault := violation(name, declared[name], value)):
             cause = f"{fault[0].removesuffix('.')}, which {stack.name} passes to {child.name}."
             yield parent.value_finding("nested-parameter", (*place, name), cause, fault[1])
     missing = [name for name in declared if name not in passed and "Default" not in section(declared, name)]

@@ -75,8 +75,8 @@ class SideEffects:
             return self._is_zone_from_elsewhere(path, quoted)
         if rule == _FIXED_ARN:
             return self._subject.is_changed(path) and not self._used.keys().isdisjoint(PSEUDO)
-        if _NESTED_OUTPUT.match(message):
-            return any(f"'Outputs.{name}'" in message for name in self._looped_outputs)
+        if _NESTED_OUTPUT.match(message):  # `missing-output` takes its place, where the values are real.
+            return not self._stand_ins or any(f"'Outputs.{name}'" in message for name in self._looped_outputs)
         return False
 
     @cached_property

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from ...core.diagnostics import Path, shorten
-from ...core.parameters import is_list
 from ...core.placeholders import Placeholder, placeholders, tokenize
 from ...core.templates import FOREIGN_LOOP, strings, walk
 from ...core.values import Json
@@ -13,18 +12,28 @@ from ...engine.syntax.expressions import heads, parse_or_none
 from ...engine.syntax.loops import CYCLE, DEFAULT_VARIABLE, EXPANDED_SECTIONS, expressions_in
 from ...reporting.findings import Finding
 from .catalogue import RULES
-from .subject import Subject, meant
+from .subject import Subject, listed, meant
 from .written_loops import entry_of
 
-# Shell operators (`${Zone:-a}`) and IAM's variables (`${aws:userid}`) do not match.
-_VARIABLE = re.compile(r"\s*(?P<name>[A-Za-z]\w*)(?:\.[\w-]+|::[A-Z]\w+)*(?P<arithmetic>\s+[-+*/%]\s.*)?\s*")
 _MAY_BE_A_USE = re.compile(rf"[${{<.:]|{DEFAULT_VARIABLE}")
-_BARE = re.compile(rf"(?P<name>{DEFAULT_VARIABLE}|\w+(?=[.:]))(?:\.[A-Z][\w.-]*|::[A-Z]\w+)?")
+# Inside a placeholder: `Tier.Size + 1`, but neither the shell's `Zone:-a` nor IAM's `aws:userid`.
+_VARIABLE = re.compile(r"\s*(?P<name>[A-Za-z]\w*)(?:\.[\w-]+|::[A-Z]\w+)*(?P<arithmetic>\s+[-+*/%]\s.*)?\s*")
+# Inside a placeholder: `upper(Each.Name)`.
 _CALL = re.compile(r"\s*(?P<function>\w+)\(\s*(?P<argument>(?P<name>\w+)[\w.:-]*).*\)\s*")
+# A whole value: `Each`, `Tier.Size` or `Tier::Key`. `Tier` alone is an ordinary word.
+_BARE = re.compile(rf"(?P<name>{DEFAULT_VARIABLE}|\w+(?=[.:]))(?:\.[A-Z][\w.-]*|::[A-Z]\w+)?")
+# `{{ Tier.Size | upper }}`, `<%= Tier %>`, `#{Tier}` and `%{Tier}`.
+_USE = r"(?P<use>(?P<name>\w+)(?:\.[\w-]+|::\w+)*(?:\s*\|\s*\w+)*)"
+_OTHER_BRACES = re.compile(r"(?:\{\{|<%=|[#%]\{)\s*" + _USE + r"\s*(?:\}\}?|%>)")
+# `$Each`, `$(Each)` and `{Each}`; then `Each.Size` with nothing around it.
+_WRONG_BRACES = re.compile(r"(?:\$\(?|(?<!\$)\{)(?P<use>Each\b(?:\.[A-Z]\w*|::\w+)*)[)}]?")
+_NO_BRACES = re.compile(r"(?<![\w$({\[!])(?P<use>Each(?:\.|::)[A-Z]\w*)")
+# In a script: `for x`, `read x`, `x=1` and `$x in`.
 _ASSIGNED = re.compile(r"\b(?:for|read(?: -\w+)*)\s+(\w+)|\b(\w+)\s*:?=(?!=)|\$(\w+)\s+in\b")
+# `Stages | contains`, unless it looks for a comma or a quote, and so means the text.
 _CONTAINS = re.compile(r"(?<![\w.:])(\w+)(?:\s*\|\s*(?:lower|upper))*\s*\|\s*contains\b(?!\s*'[^']*[,\"])")
 _DEFINING_KEYS = ("DefinitionSubstitutions", "Variables", "env", "parameters")
-_NAMING_KEYS = ("Ref", "Fn::GetAtt", "DependsOn", "Condition", "As", "Like")
+_NAMING_KEYS = {"Ref", "Fn::GetAtt", "DependsOn", "Condition", "As", "Like"}
 _FACTS_ELSEWHERE = {  # Terraform's and Jinja's.
     "count.index": "::Index",
     "each.key": "::Key",
@@ -32,12 +41,6 @@ _FACTS_ELSEWHERE = {  # Terraform's and Jinja's.
     "loop.index": "::Number",
     "loop.index0": "::Index",
 }
-_USE = r"(?P<use>(?P<name>\w+)(?:\.[\w-]+|::\w+)*(?:\s*\|\s*\w+)*)"
-_OTHER_BRACES = re.compile(rf"(?:\{{\{{|<%=|[#%]\{{)\s*{_USE}\s*(?:\}}\}}?|%>)")
-_WRONG_BRACES = re.compile(
-    rf"(?:\$\(?|(?<![$\w]\{{)(?<!\$)\{{)(?P<use>{DEFAULT_VARIABLE}\b(?:\.[A-Z]\w*|::\w+)*)[)}}]?"
-)
-_NO_BRACES = re.compile(rf"(?<![\w$({{\[!]){DEFAULT_VARIABLE}(?:\.|::)[A-Z]\w*")
 
 
 def written_texts(tree: Json, place: Path) -> Iterator[tuple[Path, str]]:
@@ -51,11 +54,8 @@ def near_variables(subject: Subject) -> Iterator[Finding]:
     for place, tree in subject.loops.outermost():
         foreign = defined_names(subject, place)
         for path, text in written_texts(tree, place):
-            if (
-                not _MAY_BE_A_USE.search(text)
-                or text.endswith(CYCLE)
-                or any(step in _NAMING_KEYS for step in path[-2:])
-            ):
+            is_name = text.endswith(CYCLE) or not _NAMING_KEYS.isdisjoint(path[-2:])
+            if is_name or not _MAY_BE_A_USE.search(text):
                 continue
             variables = [name for name in subject.loops.variables(path) if name not in foreign]
             slips = list(_outside_placeholders(text, variables, is_key=text == path[-1]))
@@ -78,11 +78,9 @@ def _outside_placeholders(text: str, variables: list[str], *, is_key: bool) -> I
         if use:
             yield match[0], _suggestion(use)
     literal = _OTHER_BRACES.sub(" ", literal)
-    if DEFAULT_VARIABLE in variables:
-        if found := _WRONG_BRACES.search(literal):
-            yield found[0], _suggestion(found["use"])
-        elif found := _NO_BRACES.search(literal):
-            yield found[0], _suggestion(found[0])
+    found = _WRONG_BRACES.search(literal) or _NO_BRACES.search(literal)
+    if found and DEFAULT_VARIABLE in variables:
+        yield found[0], _suggestion(found["use"])
 
 
 def _in_placeholders(subject: Subject, text: str, path: Path, foreign: set[str]) -> Iterator[tuple[str, str]]:
@@ -109,28 +107,35 @@ def _is_left_with_a_filter(subject: Subject, computed: Placeholder) -> bool:
 
 def _fix(subject: Subject, text: str, path: Path, in_script: bool) -> str | None:
     """None if the placeholder is the macro's after all, or does not look as if it was meant to be."""
-    variables, parameters = subject.loops.variables(path), subject.document.section("Parameters") | subject.loops.lets
+    variables = subject.loops.variables(path)
+    parameters = [*subject.document.section("Parameters"), *subject.loops.lets]
     if use := _in_our_words(text.strip(), variables):
         return _suggestion(use)
+
     call = _CALL.fullmatch(text)
-    if call and call["function"] not in subject.declared and call["name"] in variables:
-        return _suggestion(f"{call['argument']} | {call['function'] if call['function'] in FILTERS else 'FILTER'}")
-    name, expression = heads(text)[0], parse_or_none(text)
-    filters = [call.filter for call in expression.calls] if expression else []
-    if any(each in FILTERS for each in filters) and name not in parameters:
-        near = meant(name, [*variables, *parameters])
-        return _suggestion(text.replace(name, near, 1)) if near else f"In scope: {shorten(', '.join(variables))}."
-    match = _VARIABLE.fullmatch(text)
-    if not match or not set(variables).isdisjoint(heads(text)):
+    if call and call["name"] in variables and call["function"] not in subject.declared:
+        filter_name = call["function"] if call["function"] in FILTERS else "FILTER"
+        return _suggestion(f"{call['argument']} | {filter_name}")
+
+    names, expression = heads(text), parse_or_none(text)
+    has_our_filter = expression is not None and any(call.filter in FILTERS for call in expression.calls)
+    if has_our_filter and names[0] not in parameters:
+        near = meant(names[0], [*variables, *parameters])
+        return _suggestion(text.replace(names[0], near, 1)) if near else f"In scope: {listed(variables)}."
+
+    plain = _VARIABLE.fullmatch(text)
+    if not plain or any(name in variables for name in names):
         return None
-    if match["arithmetic"] and parameters.keys() >= set(heads(text)):
-        is_option = (
-            "ForEach" in path[2:] or path[-1] == "Count" or path[0] == "Metadata"
-        )  # There, parameters are enough.
-        return None if is_option else "To compute it, add !Sub."
-    near = None if name in subject.declared else meant(name, variables)
-    is_shell = near and ((name.isupper() and not near.isupper()) or (in_script and name[0].islower()))
-    return _suggestion(text.replace(name, near, 1)) if near and not is_shell else None
+    if plain["arithmetic"] and all(name in parameters for name in names):
+        is_option = "ForEach" in path[2:] or path[-1] == "Count" or path[0] == "Metadata"
+        return None if is_option else "To compute it, add !Sub."  # In an option, parameters are enough.
+
+    name = plain["name"]
+    near = meant(name, variables)
+    if near is None or name in subject.declared:
+        return None
+    is_the_shells = (name.isupper() and not near.isupper()) or (in_script and name[0].islower())
+    return None if is_the_shells else _suggestion(text.replace(name, near, 1))
 
 
 def _in_our_words(use: str, variables: list[str]) -> str | None:
@@ -166,22 +171,18 @@ def defined_names(subject: Subject, place: Path) -> set[str]:
 
 def texts_as_lists(subject: Subject) -> Iterator[Finding]:
     """On text, `contains` finds any part: `preprod,dev` contains `prod`."""
-    document, parameters = subject.document, subject.document.section("Parameters")
-    for part in (*EXPANDED_SECTIONS, "Metadata") if subject.expansion.values_used else ():
+    document, fixes = subject.document, {}
+    for name, value in subject.expansion.values_used.items():
+        if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
+            fixes[name] = f"Write {name} | json | contains."
+        elif isinstance(value, str) and "," in value:
+            fixes[name] = f"Give {name} the type CommaDelimitedList, or write {name} | split ',' | contains."
+    if not fixes:
+        return
+    for part in (*EXPANDED_SECTIONS, "Metadata"):
         for path, text in written_texts(document.tree.get(part), (part,)):
             expressions = [text] if path[-1] == "Ref" else expressions_in(text)
-            for name in (name for expression in expressions for name in _CONTAINS.findall(expression)):
-                value = subject.known.get(name)
-                if name not in parameters or is_list(parameters[name]) or not isinstance(value, str):
-                    continue
-                if value.lstrip().startswith(("[", "{")):
-                    holds, fix = "JSON", f"Write {name} | json | contains."
-                elif "," in value:
-                    holds, fix = (
-                        "a list",
-                        f"Give {name} the type CommaDelimitedList, or write {name} | split ',' | contains.",
-                    )
-                else:
-                    continue
-                cause = f"{name} holds {holds} as text, in which contains also finds a part of an item."
-                yield RULES["text-as-list"].at(document, path, cause, fix)
+            for name in _CONTAINS.findall(" ; ".join(expressions)):
+                if name in fixes:
+                    cause = f"{name} holds a list as text, in which contains also finds a part of an item."
+                    yield RULES["text-as-list"].at(document, path, cause, fixes[name])
