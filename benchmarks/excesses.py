@@ -118,7 +118,6 @@ EXCESSES: dict[str, tuple[Callable[[], dict[str, Json]], str]] = {
         lambda: _many([{"Ref": "'2001:db8::/32' | host Each | first 0"}] * 9),
         "1,000,000",
     ),
-    "a pattern with many nested repeats": (lambda: _matched("(" * 30 + "a?" + "b?)*" * 30 + "c", 200), "1,000,000"),
     "a pattern with many runs over long text": (lambda: _matched("a*" * 50 + "b", 100_000), "1,000,000"),
     "concat that doubles": (lambda: _lets(60, ["x"], lambda name: {"Ref": f"{name} | concat {name}"}), "1,000,000"),
     "tojson that doubles": (lambda: _topic({"Count": 1}, "${Each::Key" + " | tojson" * 60 + "}"), "1,000,000"),

@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import cached_property, partial
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from itertools import islice
+from operator import is_
 from typing import Protocol
 
 from .diagnostics import Fault, Path, Unknown, shorten, show, show_all, unquoted
@@ -13,7 +14,7 @@ from .lazy import Lazy, Trail
 from .limits import DEFAULT_LIMITS, Budget, Cost, too_deep
 from .parameters import Parameters, is_list
 from .placeholders import read_sub
-from .templates import children_of, rewrite, walk
+from .templates import rewrite, walk
 from .values import (
     CONTAINERS,
     NO_VALUE,
@@ -132,10 +133,11 @@ class Evaluator:
         if not isinstance(value, CONTAINERS):
             return standalone(value)
         self._budget.work(Cost.ITEM * len(value))
-        settled = {step: self.settle(child) for step, child in children_of(value)}
-        if all(child is value[step] for step, child in settled.items()):
+        children = value.values() if isinstance(value, dict) else value
+        settled = [self.settle(child) if isinstance(child, CONTAINERS) else standalone(child) for child in children]
+        if all(map(is_, settled, children)):
             return standalone(value)  # It stays the source's own, by which a fault in it finds its place.
-        return settled if isinstance(value, dict) else list(settled.values())
+        return dict(zip(value, settled, strict=True)) if isinstance(value, dict) else settled
 
     def json(self, text: str, check: Callable[[Json], None]) -> Json:
         """The value that JSON text holds. `check` raises if that is not wanted."""

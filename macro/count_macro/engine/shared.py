@@ -37,7 +37,7 @@ def declare(context: Context) -> None:
     """Gives the context the shared values and loops. None is computed before it is used."""
     template = context.fragment.template
     for part in SHARED_PARTS:
-        if part in template:
+        if isinstance(template.get(part), dict):
             fix = f"Move it to Metadata: {{{MACRO_NAME}: {{{part}: ...}}}}."
             context.report.add(Fault(f"{part} is no section of a template.", fix), (part,))
     block = shared_block(template)
