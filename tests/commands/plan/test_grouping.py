@@ -2,6 +2,7 @@
 
 import json
 import pickle
+from dataclasses import replace
 
 import pytest
 
@@ -119,3 +120,15 @@ def test_a_hint_for_a_long_table_shows_only_the_lines_to_add(tmp_path):
         write(tmp_path, "t.yaml", looped("initech", form))
         report = text()
         assert ("initech: QueueAcme" in report, "t1" in report, len(report.splitlines()) < 25) == (True, False, True)
+
+
+def test_a_page_for_many_stacks_with_many_losses_still_fits_a_comment(tmp_path):
+    commit(tmp_path, {"t.yaml": template([f"{name}{'x' * 100}" for name in TENANTS])})
+    write(tmp_path, "t.yaml", template(["acme"]))
+    plan = plan_update(Request("t.yaml", Inputs(config_env="dev"), old="git:HEAD"))
+    plans = [replace(plan, template=f"{'folder/' * 20}{n}.yaml", assumptions=[f"{n} " * 300]) for n in range(100)]
+    unplanned = [Unplanned(f"{n}.yaml", "dev", (), "No. " * 200) for n in range(50)]
+    page = as_markdown(Report(plans, unplanned, [f"gone{n}.yaml" for n in range(200)], is_project=True))
+    assert len(page.encode()) <= 64_000
+    assert "15000 resources would be" in page.splitlines()[0]
+    assert Page(page).rows[1][0] == "removed"

@@ -111,7 +111,7 @@ def test_a_template_in_s3_is_read_as_it_is_now(deploy):
     stack.s3.delete_object(Bucket=stack.name, Key="shard")
     unread = stack.plan(root=packaged)
     assert (actions(unread), "s3:GetObject" in unread["rows"]["Shard0"]["reason"]) == (
-        {"Shard0": MAY, "Shard1": MAY},
+        {"Shard0": MAY, "Shard1": MAY, "Reader": MAY},
         True,
     )
     elsewhere = stack.plan(root=packaged.replace("amazonaws.com", "invalid"))["rows"]["Shard0"]
