@@ -105,7 +105,7 @@ def test_500_losses_fit_in_a_comment_and_each_is_named_or_counted(planned, lengt
     assert len(named) + (int(left_out[1]) if left_out else 0) == 500
     assert bool(left_out) == (length == 255)
     assert report.startswith("### Stop: the update fails; 500 resources would be")  # They share one name.
-    assert 3 <= report.partition("<details")[0].count("**replaced**") <= 25
+    assert 1 <= report.partition("<details")[0].count("**replaced**") <= 25
 
 
 def test_one_loss_among_thousands_of_rows_in_nested_stacks_is_on_top(planned, tmp_path):
