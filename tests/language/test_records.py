@@ -26,6 +26,8 @@ def template(value, mail, **options):
         ("!Sub ${Each.Delay + 1}", ("Delay",)),
         ("!Ref Seconds", ("Delay",)),
         ("!Ref Config.Size", ("Over", "Size")),
+        ("!Ref Each | get 'Delay'", ("Delay",)),
+        ("!Ref Each | merge Each.Over | get 'Size'", ("Over", "Size")),
         ("!If [true, !Ref Each.Delay, 0]", ("Delay",)),
         ("!If [!Ref Each.Delay > 0, written, 0]", None),
         ("!Ref Each.Tier", None),
@@ -37,6 +39,12 @@ def test_a_value_leads_to_its_field(value, field):
     expansion = apply_macros(template(value, {"Delay": 1, "Over": {}}, Let=lets), {}, trace=True)
     found = expansion.record_path(("Resources", "QueueScan", "Properties", "V"))
     assert found == ((*ROWS, "scan", *field) if field else None)
+
+
+def test_a_member_of_a_list_leads_to_its_place_in_the_field():
+    source = template("[first, !Ref Each.Ports | default 0]", {"Ports": [80, 443]})
+    found = apply_macros(source, {}, trace=True).record_path(("Resources", "QueueMail", "Properties", "V", 2))
+    assert found == (*ROWS, "mail", "Ports", 1)
 
 
 @pytest.mark.parametrize(

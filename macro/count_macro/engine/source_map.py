@@ -4,7 +4,7 @@ from typing import Any
 
 from ..core.diagnostics import Path
 from ..core.templates import children_of, descend, walk
-from ..core.values import CONTAINERS, Json, as_builtin, spliced
+from ..core.values import CONTAINERS, Json, Spread, as_builtin, spliced
 
 
 class _FromRecord:
@@ -58,8 +58,14 @@ class Trace:
             return self._children[id(container), step[0]]
         return (*self._containers[id(container)], *step) if id(container) in self._containers else ()
 
-    def marked(self, value: Json, origin: Path) -> Json:
-        """A scalar has no identity to be found by, so it carries its origin until `take_marks`."""
+    def from_field(self, value: Json, holder: Json, step: Any) -> Json:
+        """A scalar has no identity to be found by, so it carries its origin until `take_marks`. So do a list's."""
+        origin = self.path_of(holder, step)
+        if origin and type(value) is Spread and value == holder[step]:
+            return Spread(self._marked(member, (*origin, index)) for index, member in enumerate(value))
+        return self._marked(value, origin)
+
+    def _marked(self, value: Json, origin: Path) -> Json:
         if not origin or type(value) not in _MARKED:
             return value
         marked = _MARKED[type(value)](value)

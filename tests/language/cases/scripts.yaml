@@ -31,6 +31,7 @@ template:
     C: {Type: T, Count: 3, Properties: {V: !Sub "cfn-signal\t-rGroup\n"}}
     Group: {Type: T, Count: 2}
 error:
+  - such as Group1
   - 'Resources.A.Properties.V: This script names Group'
   - 'Resources.B.Properties.V.Fn::Join.1.2: This script names Group'
   - 'Resources.C.Properties.V: This script names Group'

@@ -47,7 +47,7 @@ def compile_node(node: Json, site: Site) -> Render | None:
             return trace.note_made(render(scope), site.path)
         context.last_field = None
         value = trace.note_made(render(scope), site.path)
-        return trace.marked(value, trace.path_of(*context.last_field)) if context.last_field else value
+        return trace.from_field(value, *context.last_field) if context.last_field else value
 
     return traced
 

@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from ...core.diagnostics import Fault, shorten
+from ...core.diagnostics import Fault, shorten, unquoted
 from ...core.templates import strings
 from ...core.values import NO_VALUE, Json, ref_name
 from .. import charges
@@ -21,7 +21,7 @@ class NameInScript:
 
     def __init__(self, name: str, site: Site) -> None:
         self._name = name
-        loop = site.context.resources.loops[name]
+        self._loop = loop = site.context.resources.loops[name]
         if site.owner.loop is loop and not site.owner.in_body:
             raise Fault(
                 f"This script names {shorten(name)}, but a loop's options are computed before its copies are named.",
@@ -45,9 +45,11 @@ class NameInScript:
 
     def _unpaired(self) -> Fault:
         name = shorten(self._name)
+        copies = [] if self._loop.is_waiting else self._loop.plan.get().copies
+        example = f", such as {unquoted(copies[0].name)}" if copies else ""
         return Fault(
             f"This script names {name}, which has many copies, and none of them pairs with this place.",
-            f"Loop this resource with ForEach: {{Like: {name}}}, or write a copy's name. "
+            f"Loop this resource with ForEach: {{Like: {name}}}, or write a copy's name{example}. "
             f"To keep the word, split it as the shell allows: {name[:1]}''{name[1:]}.",
         )
 

@@ -78,7 +78,7 @@ def compile_name(name: Name, site: Site) -> Render:
     if name.fields:
         return lambda scope: _field_of(scope[slot], name, site)
     if variable.has_defaults and slot != site.bindings.raw_slot:
-        return lambda scope: scope[slot].with_defaults()
+        return lambda scope: _with_defaults(scope[slot], site)
     return lambda scope: scope[slot].value
 
 
@@ -106,6 +106,13 @@ def no_position(written: str) -> Fault:
     return Fault(
         f"{written} is not known yet: positions are taken after OrderBy and Chunk.", "Use the item, or a field of it."
     )
+
+
+def _with_defaults(item: Item, site: Site) -> Json:
+    record = item.with_defaults()
+    if site.context.trace and record is not item.value:
+        site.context.trace.note_merged(record, {}, item.value)
+    return record
 
 
 def _follow_let(let: Lazy[Json], name: Name, site: Site) -> Json:
