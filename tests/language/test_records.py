@@ -27,7 +27,7 @@ def template(value, mail, **options):
         ("!Ref Seconds", ("Delay",)),
         ("!Ref Config.Size", ("Over", "Size")),
         ("!Ref Each | get 'Delay'", ("Delay",)),
-        ("!Ref Each | merge Each.Over | get 'Size'", ("Over", "Size")),
+        ("!Ref Each | merge Each.Over | get 'Size' | default 0", ("Over", "Size")),
         ("!If [true, !Ref Each.Delay, 0]", ("Delay",)),
         ("!If [!Ref Each.Delay > 0, written, 0]", None),
         ("!Ref Each.Tier", None),

@@ -55,11 +55,11 @@ class Item:
         return self.defaults or {}
 
     def with_defaults(self) -> Json:
-        """The value; a record also gets the `Defaults` that it lacks."""
-        if self.defaults is None or not is_record(self.value):
+        """The value; a record also gets the `Defaults` that it lacks. Null, as in `mail:`, is an empty record."""
+        record = {} if self.value is None else self.value
+        if self.defaults is None or not is_record(record):
             return self.value
-        cells = self.default_cells()
-        return self.value | {field: cell.get() for field, cell in cells.items() if field not in self.value}
+        return record | {field: cell.get() for field, cell in self.default_cells().items() if field not in record}
 
     def final_key(self) -> str:
         if self.given_key:

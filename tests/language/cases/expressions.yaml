@@ -184,3 +184,11 @@ expect:
   Resources:
     AA: {Type: T, Properties: {V: {Env: {B: 2}, Size: 2}}}
     BA: {Type: T, Properties: {V: 9}}
+---
+name: a row with nothing after its key is an empty record
+template:
+  Resources:
+    A: {Type: T, ForEach: {In: {mail: null}, Defaults: {Size: 1}}, Properties: {V: !Ref Each, W: !Ref Each | has 'Size'}}
+expect:
+  Resources:
+    AMail: {Type: T, Properties: {V: {Size: 1}, W: true}}

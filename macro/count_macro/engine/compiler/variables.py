@@ -111,7 +111,7 @@ def no_position(written: str) -> Fault:
 def _with_defaults(item: Item, site: Site) -> Json:
     record = item.with_defaults()
     if site.context.trace and record is not item.value:
-        site.context.trace.note_merged(record, {}, item.value)
+        site.context.trace.note_merged(record, {}, item.value or {})
     return record
 
 
