@@ -39,6 +39,16 @@ DELAY = "DelaySeconds: !Ref Each.Delay"
         (shared("In: [a], As: Task", note="'${Task}-${Tsak}'"), "near-variable", 8, 0),
         (shared("In: {a: {Delay: 5000}}", body=DELAY), "E3034", 6, 1),
         (shared("In: {a: {Delay: 5000}, b: {}}", body=f"{DELAY} | default 0"), "E3034", 6, 1),
+        (
+            shared(
+                "In: !Ref Rows, Defaults: {Delay: 0}",
+                "Rows: {a: {Prod: {Delay: 5000}}}",
+                "DelaySeconds: !Ref Each | merge Each.Prod | get 'Delay'",
+            ),
+            "E3034",
+            4,
+            1,
+        ),
         (shared("In: !Ref Rows", "Rows: {a: {Delay: 1}, b: {Delay: 5000}}", DELAY), "E3034", 4, 1),
     ],
 )

@@ -40,7 +40,7 @@ def empty_policies(subject: Subject) -> Iterator[Finding]:
                 cause = f"The loop leaves this {field} empty, and IAM refuses such a policy."
                 holder = "policy" if field == "Statement" else "statement"
                 fix = f"Leave the {holder} out when there are no items, with a Condition or an Fn::If."
-                yield subject.value_finding("empty-policy", path, cause, fix)
+                yield subject.finding("empty-policy", path, cause, fix)
 
 
 def _policy_field(path: Path) -> str | None:
