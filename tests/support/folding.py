@@ -67,4 +67,5 @@ QUEUE = """
         VisibilityTimeout: 60
         MessageRetentionPeriod: 86400
 """
+LONG_QUEUE = QUEUE + "".join(f"        Setting{number}: fixed\n" for number in range(9))
 QUEUES = section("Resources", QUEUE, ["Mail", "Scan", "Bill"])

@@ -54,6 +54,25 @@ def test_the_rest_is_folded_and_what_needs_a_value_stays_as_written(existing):
     assert done.result.source.text.endswith(existing)
 
 
+@pytest.mark.parametrize(
+    ("shared", "existing"),
+    [
+        ("Loops: {Webs: !Ref Names}", "  Web: {Type: AWS::SNS::Topic, ForEach: {Like: Webs}}\n"),
+        ("Loops: {Unused: !Ref Names}", ""),
+        ("Let: {Twice: !Ref Size * 2}", "  Web: {Type: AWS::SNS::Topic, Properties: {Size: !Ref Twice}}\n"),
+        ("Let: {Host: !Sub 'a${Size}', Url: !Sub 'b${Host}'}", "Outputs:\n  Url: {Value: !Sub '${Url}/'}\n"),
+    ],
+)
+def test_a_shared_loop_or_value_that_needs_a_value_is_set_aside_with_its_users(shared, existing):
+    done = fold_beside(f"{DISKS}{existing}Metadata:\n  CountMacro:\n    {shared}\n")
+    assert ([loop.name for loop in done.loops], done.left_out) == (["Queue", "Disk"], [])
+
+
+def test_what_a_shared_value_mentions_counts_as_mentioned():
+    done = fold_beside(DISKS + WEB + "Metadata: {CountMacro: {Let: {Second: !Ref Disk2}}}\n")
+    assert "Let.Second may refer to Disk2" in done.left_out[0].reason
+
+
 def test_a_parameter_without_a_default_is_no_obstacle():
     original = parse_template(HEAD.replace(", Default: 2", "") + QUEUES + WEB, "t.yaml")
     assert [loop.name for loop in fold(original, Options()).loops] == ["Queue"]

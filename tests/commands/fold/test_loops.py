@@ -377,12 +377,12 @@ def test_a_url_keeps_its_scheme_since_packaging_would_take_it_for_a_path():
     assert "TemplateURL: $" not in folding(section("Resources", stack, ["Web", "Api", "Admin"])).result.source.text
 
 
-def test_two_levels_of_words_follow_an_earlier_loop_with_the_same_keys():
-    rule = "@Rule%:\n  Type: AWS::Events::Rule\n  Properties:\n    Name: @\n    State: ENABLED\n    Kind%: x\n"
+def test_loops_with_the_same_words_share_them_without_a_reference():
+    rule = "@Rule%:\n  Type: AWS::Events::Rule\n  Properties:\n    Name: @\n    State: ENABLED\n    Kind%: [x]\n"
     keys = [side + tier for side in ("In", "Out") for tier in ("Public", "Private")]
     rules = (rule.replace("%", kind) for kind in ("Allow", "Deny"))
     done = folding("Resources:\n" + "".join(section("", each, keys) for each in rules))
-    assert [loop.leader and loop.leader.family.name for loop in done.loops] == [None, "RuleAllow"]
+    assert [loop.like for loop in done.loops] == [("Rules",), ("Rules",)]
 
 
 def test_copies_in_falling_order_keep_the_comments_above_the_first():

@@ -61,6 +61,11 @@ def looped_template(chance):
         properties |= {f"Varied{n}": chance.choice(values(counted)) for n in range(chance.randint(0, 4))}
         resources[stem], leader = {"Type": chance.choice(TYPES), "ForEach": options, "Properties": properties}, stem
         if chance.random() < 0.5:
+            item = chance.choice(
+                [{"Ref": f"{stem}(*)"}, {"ForEach": {"Like": stem}, "Arn": {"Fn::Sub": f"${{{stem}}}/*"}}]
+            )
+            resources[f"All{stem}"] = {"Type": f"Custom::{stem}", "Properties": {"Of": ["first", item]}}
+        if chance.random() < 0.5:
             outputs[f"{stem}Id"] = {"ForEach": {"Like": stem}, "Description": "Of ${Each}", "Value": {"Ref": stem}}
     return {
         "Parameters": {"Env": {"Type": "String"}},

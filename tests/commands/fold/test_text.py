@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.folding import QUEUE, QUEUES, folded, folding, section, stays, tree
+from tests.support.folding import LONG_QUEUE, QUEUE, QUEUES, folded, folding, section, stays, tree
 
 KEYS = ["Mail", "Scan", "Bill"]
 LOOP = folded(QUEUES).removeprefix("Transform: CountMacro\n")
@@ -49,17 +49,29 @@ def test_the_first_copys_comments_stay_and_equal_ones_go():
     ]
 
 
-def test_another_copys_comment_moves_above_the_loop_with_its_name():
-    assert "  # ScanQueue: Slow at night.\n  Queue:\n" in folded(QUEUES.replace("  Scan", "  # Slow at night.\n  Scan"))
+def test_another_copys_comment_goes_to_its_row():
+    text = folded(QUEUES.replace("  Mail", "  # Work.\n  Mail").replace("  Scan", "  # Slow at night.\n  Scan"))
+    assert "  # Work.\n  Queue:\n" in text
+    assert "        - mail\n        # Slow at night.\n        - scan\n" in text
 
 
-def test_comments_that_differ_only_in_the_key_all_move():
-    text = folded(section("Resources", QUEUE.replace("    @Queue:", "    # For @-.\n    @Queue:"), KEYS))
-    assert "  # For mail.\n  # ScanQueue: For scan.\n  # BillQueue: For bill.\n  Queue:\n" in text
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_where_every_copy_has_its_own_comment_each_goes_to_its_row(ending):
+    entry = LONG_QUEUE.replace("    @Queue:", "    # For @-.\n    @Queue:").replace("60", "60  # @# retries")
+    text = folded(section("Resources", entry, KEYS).replace("\n", ending)).replace(ending, "\n")
+    assert "      In:\n        # For mail.\n        # VisibilityTimeout: 0 retries\n        - mail\n" in text
+    assert "Resources:\n  Queue:\n" in text
+    assert "VisibilityTimeout: 60\n" in text
+
+
+def test_a_count_has_no_rows_so_a_comment_moves_above_the_loop_with_its_copys_name():
+    text = section("Resources", QUEUE.replace("@Queue", "Queue@"), [1, 2, 3])
+    assert "  # Queue2: Slow.\n  Queue:\n" in folded(text.replace("  Queue2", "  # Slow.\n  Queue2"))
 
 
 def test_copies_with_much_of_their_own_to_say_stay():
-    assert stays(QUEUES.replace("  Scan", "  # Slow.\n  # At night.\n  Scan").replace("  Bill", "  # Paid.\n  Bill"))
+    story = "  # Slow.\n  # At night.\n  # Ask first.\n"
+    assert stays(QUEUES.replace("  Scan", f"{story}  Scan").replace("  Bill", f"{story}  Bill"))
 
 
 @pytest.mark.parametrize(

@@ -22,8 +22,9 @@ from ...engine.logical_ids import pascal
 from ...engine.syntax.loops import DEFAULT_VARIABLE
 from .editing.dialect import dotted
 from .formulas import DraftLevel, Formula, Formulas, after, matches_at
+from .members import words_of
 from .outline import REFERENCES, Column, Hole, Outline, Unexplained, is_constant, is_short_sub, part
-from .references import Target, Targets
+from .references import Table, Targets
 
 _FACTS = "|".join(FACT_NAMES)
 _ALWAYS_OURS = re.compile(rf"\s*({DEFAULT_VARIABLE}\b|\w+::({_FACTS})\b)")
@@ -35,13 +36,14 @@ _DOT_OUTSIDE_BRACKETS = re.compile(r"\.(?![^(){}]*[)}])")
 
 
 class Setting(NamedTuple):
-    """What a body is written into. A loop that follows a `leader` has its fields, and can add none."""
+    """What a body is written into. `names` are the copies' logical IDs, if the keys cannot spell them all."""
 
     targets: Targets
     parameters: frozenset[str]
     most_fields: int
-    leader: Target | None = None
+    tables: tuple[Table, ...] = ()
     names: tuple[str, ...] = ()
+    loop_name: str = ""
 
 
 class Field(NamedTuple):
@@ -76,6 +78,7 @@ class Body:
     def __init__(self, outline: Outline, levels: tuple[DraftLevel, ...], setting: Setting) -> None:
         self.outline, self._setting = outline, setting
         self.formulas = Formulas(levels, setting.names)
+        self._inherited = {name for level in levels for name in level.fields}  # Those of loops over the same items.
         self.tree: Json = None
         self.fields: list[Field] = []
         self.fills: list[tuple[int, str]] = []  # A level, and a label whose whole value is that level's key.
@@ -88,7 +91,7 @@ class Body:
     def written(self) -> "Body":
         """Raises `Unexplained`."""
         # Short values become fields first, so that the longer texts which hold them can use those fields.
-        holes = sorted(self.outline.holes, key=lambda hole: len(encode(hole.column[self.outline.model])))
+        holes = sorted(self.outline.holes, key=lambda hole: len(encode(hole.column.get(self.outline.model))))
         fillings = {hole: self._fill(hole) for hole in holes}
         self.tree = rewrite(self.outline.tree, lambda _, node: fillings[node] if isinstance(node, Hole) else node)
         return self
@@ -96,7 +99,7 @@ class Body:
     def _fill(self, hole: Hole) -> Json:
         column = {row: hole.column.get(row, no_value()) for row in self.outline.rows}
         is_optional = len(hole.column) < len(column)
-        for way in (self._formula, self._comparison, self._exception, self._cut):
+        for way in (self._formula, self._comparison, self._presence, self._exception, self._cut):
             if (found := way(column, hole)) is not None:
                 return found
         if hole.is_first_of("Fn::Sub") or any(isinstance(value, str) and "${" in value for value in column.values()):
@@ -155,10 +158,10 @@ class Body:
 
     def _select(self, names: Column) -> str | None:
         targets = self._setting.targets
-        if is_constant(names) or not all(name in targets for name in names.values()):
+        if is_constant(names) or not all(name in targets.copies for name in names.values()):
             return None
         self.follows = True
-        return targets.select(names, self.formulas, self._setting.leader)
+        return targets.select(names, self.formulas, self._setting.tables)
 
     def _text(self, column: Column, *, is_sub: bool, by_position: bool = False, cut: str | None = None) -> Json:
         """The placeholders must stand at the same places, and are never cut. `cut` labels a field that it may add."""
@@ -218,6 +221,21 @@ class Body:
                 return {"Ref": f"{level.key} {sign} {key if level.is_numbered else repr(key)}"}
         return None
 
+    def _presence(self, column: Column, hole: Hole) -> Json:
+        """`Fn::If`, for a property that one of two kinds has in every row, as public subnets do in every zone."""
+        if len(self.levels) < 2 or len(hole.column) * 2 != len(column):
+            return None
+        for index, level in enumerate(self.levels):
+            places = {row[index] for row in hole.column}
+            if len(level.keys) == 2 and len(places) == 1:
+                value = self._formula(hole.column, hole)
+                if value is not None:
+                    self._count(Field(hole.label, index, is_optional=True))
+                    return {
+                        "Fn::If": [{"Fn::Equals": [{"Ref": level.key}, level.keys[places.pop()]]}, value, no_value()]
+                    }
+        return None
+
     def _exception(self, column: Column, hole: Hole) -> Json:
         """`Fn::If`, where the first of a series differs from the others, as one that was there before them does."""
         if hole.is_argument or hole.is_first_of("Fn::Sub") or hole.is_first_of("Fn::If"):
@@ -259,6 +277,7 @@ class Body:
         for pattern in _PIECES:
             pieces = matches_at(pattern, rest, len(whole_words))
             if pieces and not is_constant(pieces):
+                pieces = _without_shared_ending(pieces)
                 ending = self.formulas.text(after(rest, len(whole_words), pieces))
                 if ending is not None:
                     expression = self._new_field(pieces, f"{label}Part")
@@ -267,10 +286,15 @@ class Body:
 
     def _new_field(self, column: Column, label: str, is_optional: bool = False) -> str:
         index = self.formulas.level_of(column)
-        if index is None or self._setting.leader:
+        if index is None:
             raise Unexplained
         stem = pascal(label) if label.isascii() and label[:1].isalpha() else "Value"
-        name = next(name for name in numbered(stem) if name not in self.levels[index].fields)
+        if stem in self._inherited and self._setting.tables:
+            # `DeadQueue` gets `DeadDelay`, if `Queue` has the field `Delay`.
+            home = words_of(str(self._setting.tables[index].home[-1]))
+            stem = "".join(word for word in words_of(self._setting.loop_name) if word not in home) + stem
+        level = self.levels[index]
+        name = next(name for name in numbered(stem) if name not in (level.key_field, *level.fields))
         expression = self.formulas.add_field(index, name, column)
         self._count(Field(label, index, self.levels[index].fields[name], is_optional))
         return expression
@@ -302,6 +326,12 @@ def _split(text: str) -> list[str]:
         else:
             pieces[-1] += token
     return pieces
+
+
+def _without_shared_ending(pieces: Column) -> Column:
+    """`mail` and `scan` of `mail_dead` and `scan_dead`, so that another text can use the same field."""
+    ending = commonprefix([piece[::-1] for piece in pieces.values()])[::-1].lstrip(ascii_letters + digits)
+    return {row: piece.removesuffix(ending) for row, piece in pieces.items()}
 
 
 def _as_intrinsic(name: str) -> Json:

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable, Sequence
 from .families import Family, find_families
 from .loops import Loop, LoopMaker
 from .members import K, Member, by_kind
+from .named_loops import loop_over, named_loop
 from .naming import LoopNames
-from .readability import worth
-from .references import Target, Targets
+from .references import Targets
+from .sharing import move_to_loops, shared_tables
 
 
 def choose(maker: LoopMaker, members: list[Member], progress: Callable[[str], None]) -> list[Family]:
@@ -31,23 +32,35 @@ def choose(maker: LoopMaker, members: list[Member], progress: Callable[[str], No
 def link(maker: LoopMaker, families: Sequence[Family]) -> list[Loop]:
     """The loops, each written with those before it in mind. One that was worth a loop only beside another may go."""
     targets = Targets(maker.taken | {family.name for family in families})
-    loops = [_make(maker, family, targets) for family in families]
-    return [loop for loop in loops if loop]
+    loops = [loop for family in families if (loop := _make(maker, family, targets))]
+    shared = shared_tables(loops)
+    if maker.can_share:
+        move_to_loops(shared, targets.taken)
+    linked = []
+    for loop in loops:
+        if loop.family and not shared.keys().isdisjoint(loop.tables):
+            # Later loops may have added fields to its items, or named its variable.
+            linked.append(loop_over(maker, loop.family, loop.tables, targets))
+        else:
+            linked.append(loop)
+    return [loop for loop in linked if loop]
 
 
 def _make(maker: LoopMaker, family: Family, targets: Targets) -> Loop | None:
-    loop = maker.named_loop(family, targets)
-    if loop and loop.family and family.section == "Resources":
-        targets.add(Target(loop.family, loop.body.levels, loop.leader))
+    loop = named_loop(maker, family, targets)
+    if loop and loop.family:
+        for table, level in zip(loop.tables, loop.levels, strict=True):
+            table.level = level
+        targets.add(loop.family, loop.tables)
     return loop
 
 
 def _best(maker: LoopMaker, members: list[Member], targets: Targets) -> list[Family]:
     """The families whose loops are worth most and share no entry, in the file's order."""
-    loops = [maker.named_loop(family, targets) for family in find_families(members)]
+    loops = [named_loop(maker, family, targets) for family in find_families(members)]
     used: set[Member] = set()
     best = []
-    for loop in sorted(filter(None, loops), key=lambda loop: -worth(loop.body, loop.saved)):
+    for loop in sorted(filter(None, loops), key=lambda loop: -loop.worth):
         if loop.family and used.isdisjoint(loop.members):
             used.update(loop.members)
             best.append(loop.family)

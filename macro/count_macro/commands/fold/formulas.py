@@ -116,6 +116,10 @@ class Formulas:
                 return index
         return None
 
+    def key_texts(self, index: int) -> list[Formula]:
+        """The key of a level as text, plain and through each filter that changes it."""
+        return [formula for formula in self._texts if formula.level == index and self.is_key(formula)]
+
     def add_field(self, index: int, name: str, column: Column) -> str:
         """Gives the items of a level one more field, and returns the expression for it."""
         by_place = {row[index]: value for row, value in column.items()}

@@ -15,8 +15,9 @@ from ...documents.document import Document
 from .editing.editor import Editor
 from .families import Family, find_families
 from .formulas import DraftLevel
-from .loops import Loop, item_options, name_options
+from .loops import Loop
 from .members import Member, by_kind, entries
+from .options import item_options, name_options
 
 
 class Hint(NamedTuple):
@@ -73,16 +74,11 @@ def _count_hint(
     names = [member.name for member in family.rows.values()]
     levels: tuple[DraftLevel, ...] = (DraftLevel.of(family.keys[0]),)
     loop = folded.get(names[0])
-    if (
-        loop
-        and {member.name for member in loop.members} == set(names)
-        and not loop.leader
-        and loop.body.levels[0].is_count
-    ):
-        family, levels = replace(family, loop_name=loop.name), loop.body.levels  # Only its `Count` has to change.
+    if loop and {member.name for member in loop.members} == set(names) and not loop.like and loop.levels[0].is_count:
+        family, levels = replace(family, loop_name=loop.name), loop.levels  # Only its `Count` has to change.
     parameter, counts = _sizing(editor.document, conditions)
     parameter = parameter or f"{family.stem}Count"
-    options = item_options(levels) | {"Count": {"Ref": parameter}} | name_options(family, levels)
+    options = item_options(levels[0]) | {"Count": {"Ref": parameter}} | name_options(family, levels)
     likewise = f" (and likewise {', '.join(other.stem for other in others)})" if others else ""
     if counts:
         caveat = f"It makes the same copies only where {parameter} is {', '.join(map(str, counts))}"

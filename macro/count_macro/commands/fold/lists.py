@@ -14,7 +14,7 @@ from ...engine.syntax.loops import is_inner_loop
 from .bodies import Body, Setting
 from .editing.spans import Span
 from .formulas import DraftLevel
-from .loops import Loop, LoopMaker, item_options, shortest
+from .loops import Loop, LoopMaker
 from .members import Member
 from .naming import item_variable
 from .outline import Column, Outline, Unexplained
@@ -25,30 +25,47 @@ _DIGITS = re.compile(r"[0-9]+")
 _LATEST_START = 3  # Ports 8080 to 8082 are a list, not a count.
 
 
-def list_loops(maker: LoopMaker, entry: Member) -> Iterator[Loop]:
-    """Each is named after its list. A list within a looped item waits for the next round."""
-    return _within(maker, entry.span, (entry.section, entry.name), in_loop=entry.is_looped)
+def list_loops(maker: LoopMaker, entry: Member) -> list[Loop]:
+    """A list within a looped item waits for the next round."""
+    loops: list[Loop] = []
+    for items, path, in_loop in open_lists(entry):
+        if len(items) >= _LEAST_ITEMS and path[-1] != "DependsOn" and not lies_within(items[0], loops):
+            for run in _runs(items, lambda item: item.shape):
+                loops += _fold_run(maker, run, path, in_loop)
+    return loops
 
 
-def _within(maker: LoopMaker, span: Span, path: Path, *, in_loop: bool) -> Iterator[Loop]:
-    folded: set[Span] = set()
-    if isinstance(span.value, list) and len(span.value) >= _LEAST_ITEMS and _takes_loop(span, path):
-        items = [Member(str(path[0]), f"item {int(index) + 1}", item) for index, item in span.children.items()]
-        for run in _runs(items, lambda item: item.shape):
-            for loop in _fold_run(maker, run, path, in_loop):
-                folded.update(member.span for member in loop.members)
-                yield loop
-    in_loop = in_loop or is_inner_loop(span.value, path[-1])
-    for step, child in span.children.items():
-        is_open = step not in ("ForEach", "Count", "DependsOn") and not str(step).startswith(FOREIGN_LOOP)
-        if is_open and child not in folded and isinstance(child.value, dict | list):
-            yield from _within(maker, child, (*path, step), in_loop=in_loop)
+def open_lists(entry: Member) -> Iterator[tuple[list[Member], Path, bool]]:
+    """Each list that can take a loop, outer ones first: its items, its path, and whether it is in a loop."""
+
+    def within(span: Span, path: Path, in_loop: bool) -> Iterator[tuple[list[Member], Path, bool]]:
+        if isinstance(span.value, list) and _takes_loop(span, path):
+            items = [Member(entry.section, f"item {int(index) + 1}", item) for index, item in span.children.items()]
+            yield items, path, in_loop
+        in_loop = in_loop or is_inner_loop(span.value, path[-1])
+        for step, child in span.children.items():
+            is_open = step not in ("ForEach", "Count") and not str(step).startswith(FOREIGN_LOOP)
+            if is_open and isinstance(child.value, dict | list):
+                yield from within(child, (*path, step), in_loop)
+
+    return within(entry.span, (entry.section, entry.name), entry.is_looped)
+
+
+def lies_within(item: Member, loops: list[Loop]) -> bool:
+    return any(loop.members[0].span.start <= item.span.start < loop.members[-1].span.end for loop in loops)
+
+
+def list_name(path: Path) -> str:
+    return ".".join(str(step) for step in path[1:] if step != "Properties")
 
 
 def _takes_loop(span: Span, path: Path) -> bool:
     """A function's own arguments take no loop, apart from those of `Fn::And` and `Fn::Or`."""
-    is_operands = path[-1] in ("Fn::And", "Fn::Or") and len(span.value) <= MOST_OPERANDS
-    return (is_operands or not str(path[-1]).startswith("Fn::")) and span.can_lose_entries
+    if not (span.children and span.can_lose_entries):
+        return False
+    if path[-1] in ("Fn::And", "Fn::Or"):
+        return len(span.value) <= MOST_OPERANDS
+    return not str(path[-1]).startswith("Fn::") and path[-2] != "Fn::Select"  # The macro would do the selecting.
 
 
 def _runs(items: list[Member], likeness: Callable[[Member], Hashable]) -> list[list[Member]]:
@@ -86,9 +103,7 @@ def _loop(maker: LoopMaker, items: list[Member], path: Path, in_loop: bool) -> L
             if len(trial.fields) > 1 or any(field.is_optional for field in trial.fields):
                 level = replace(level, key_field="Item")
             body = Body(outline, (level,), setting).written()
-            name = ".".join(str(step) for step in path[1:] if step != "Properties")
-            options = shortest(item_options(body.levels))
-            return maker.finished(Loop(name, path, items, body), items[outline.model[0]], options)
+            return maker.finished(Loop(list_name(path), path, items), body)
     return None
 
 

@@ -8,14 +8,16 @@ from functools import cached_property
 from typing import TypeVar
 
 from ...core.diagnostics import Path
-from ...core.templates import FOREIGN_LOOP, holds_key, is_resource, is_sam, names_used, rewrite, walk
+from ...core.templates import FOREIGN_LOOP, holds_key, is_resource, is_sam, names_used, rewrite, section, walk
 from ...core.values import Json, encode, function_name, is_record
 from ...documents.local_paths import images, local_paths
-from ...engine.syntax.loops import LOOPED_SECTIONS, is_inner_loop, is_named_loop
+from ...engine.syntax.loops import LOOPED_SECTIONS, SHARED, is_inner_loop, is_named_loop, shared_block
 from .editing.spans import Span
 
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
+
+LOOPS = (*SHARED, "Loops")
 
 _WORD = re.compile(r"I[Pp][Vv][46]|[A-Z]+s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
 _ABSOLUTE = re.compile(r"[/\\]|[A-Za-z]:[/\\]")
@@ -78,6 +80,11 @@ class Member:
         return any(is_inner_loop(node, path[-1] if path else None) for path, node in walk(self.value))
 
     @cached_property
+    def is_editable(self) -> bool:
+        """Whether a change to its text changes only this entry, as only the macro will read it."""
+        return not (self.span.uses_anchors or holds_key(self.value, "Fn::Transform") or self.kind.endswith("::MODULE"))
+
+    @cached_property
     def obstacle(self) -> str | None:
         """Why no loop may be written in or around this entry, however it would expand."""
         if self.span.uses_anchors:
@@ -93,12 +100,32 @@ class Member:
 
 def entries(root: Span) -> Iterator[Member]:
     """The well-formed entries of the sections that can hold loops, conditions first and outputs last."""
-    for section in LOOPED_SECTIONS:
-        if section in root.children and root[section].can_lose_entries:
-            for name, span in root[section].children.items():
-                is_entry = is_resource(span.value) if section == "Resources" else isinstance(span.value, dict)
+    for kind in LOOPED_SECTIONS:
+        if kind in root.children and root[kind].can_lose_entries:
+            for name, span in root[kind].children.items():
+                is_entry = is_resource(span.value) if kind == "Resources" else isinstance(span.value, dict)
                 if is_entry and span.value and isinstance(name, str) and not name.startswith((FOREIGN_LOOP, "Fn::")):
-                    yield Member(section, name, span)
+                    yield Member(kind, name, span)
+
+
+def shared_names(tree: Json) -> set[str]:
+    """The names under the template's own `Let` and `Loops`."""
+    block = shared_block(tree)
+    return {*section(block, "Let"), *section(block, "Loops")}
+
+
+def has_room_for_loops(root: Span) -> bool:
+    """Whether an entry can be added to `Metadata.CountMacro.Loops`, and the macro would then leave no trace of it."""
+    mapping = root
+    for key in LOOPS:
+        if key not in mapping.value:
+            return key != "Loops" or "Let" in mapping.value  # Otherwise the block is somebody's data.
+        if key not in mapping.children:
+            return False
+        mapping = mapping[key]
+        if not (is_record(mapping.value) and mapping.children and mapping.can_lose_entries):
+            return False
+    return True
 
 
 def grouped(things: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:

@@ -12,8 +12,7 @@ from ...engine.syntax.loops import DEFAULT_VARIABLE, LOOPED_SECTIONS
 from .bodies import Body, numbered
 from .families import Family
 from .formulas import DraftLevel
-from .members import words_of
-from .references import Targets
+from .members import shared_names, words_of
 
 _NAME = re.compile(r"[A-Z][A-Za-z0-9]{2,23}")
 _VAGUE = frozenset(("Name", "Value", "Key", "Description", "Id", "Type", "Default", "Condition", DEFAULT_VARIABLE))
@@ -37,7 +36,7 @@ class LoopNames:
     def __init__(self, document: Document) -> None:
         self._resources = document.section("Resources")
         self._taken = {name: set(document.section(name)) for name in LOOPED_SECTIONS}
-        self._taken["Resources"].update(document.section("Parameters"))
+        self._taken["Resources"].update(document.section("Parameters"), shared_names(document.tree))
 
     def named(self, family: Family) -> Family:
         taken = self._taken[family.section]
@@ -54,33 +53,50 @@ class LoopNames:
         return family.section == "Outputs" or not any(map(mention.search, texts))
 
 
-def variable_names(family: Family, body: Body, targets: Targets) -> list[str]:
-    """For each level, what its keys are or fill. A lone level of which that cannot be told stays `Each`."""
-    names: list[str] = []
+def variable_names(family: Family, body: Body, known: list[str], taken: Container[str]) -> list[str]:
+    """For each level, the variable that it is `known` by, or else what its keys are or fill.
+
+    A lone level of which that cannot be told stays `Each`.
+    """
+    names = list(known)
     for index, level in enumerate(body.levels):
-        wishes = [wish for wish in _wishes(family, index, body, targets) if _is_telling(wish)]
-        if len(body.levels) == 1:
-            wishes.append(DEFAULT_VARIABLE)
-        names.append(_first_free(wishes, targets.taken, (family.name, *names, *level.keys)))
+        is_lone = len(body.levels) == 1
+        if not names[index] or (names[index] == DEFAULT_VARIABLE and not is_lone):
+            wishes = [wish for wish in _wishes(family, index, body) if _is_telling(wish)]
+            if is_lone:
+                wishes.append(DEFAULT_VARIABLE)
+            names[index] = first_free(wishes, taken, (family.name, *names, *level.keys))
     return names
+
+
+def table_name(level: DraftLevel, loop_names: list[str], taken: Container[str]) -> str:
+    """The plural of the variable, or else of the words that the names of the loops share."""
+    shortest = words_of(min(loop_names, key=len))
+    shared = [word for word in shortest if all(word in words_of(name) for name in loop_names)]
+    noun = level.variable if level.variable != DEFAULT_VARIABLE else "".join(shared or shortest)
+    if re.search(r"(ss|us|x|ch|sh)$", noun):
+        plural = f"{noun}es"
+    else:
+        plural = re.sub(r"(?<![aeiou])y$", "ie", noun).removesuffix("s") + "s"
+    return next(name for name in chain([plural], numbered(f"{noun}Items")) if name not in taken)
 
 
 def item_variable(level: DraftLevel, taken: Container[str], *, in_loop: bool) -> str:
     """Inside another loop, a list's loop cannot be sure of `Each`."""
     if not in_loop:
-        return _first_free([DEFAULT_VARIABLE], taken)
+        return first_free([DEFAULT_VARIABLE], taken)
     if level.has_keys:
-        return _first_free(["Number"], taken)
-    return _first_free([name for name in level.fields if len(level.fields) == 1 and _is_telling(name)], taken)
+        return first_free(["Number"], taken)
+    return first_free([name for name in level.fields if len(level.fields) == 1 and _is_telling(name)], taken)
 
 
 def key_field(level: DraftLevel) -> str:
     """The field in which a level's records hold their key. Empty if its items need not be records."""
     wishes = ["Number" if level.is_numbered else "Name", "Id", "Label"]
-    return _first_free(wishes, level.fields) if level.fields else ""
+    return first_free(wishes, level.fields) if level.fields else ""
 
 
-def _first_free(wishes: list[str], taken: Container[str], also_taken: Container[object] = ()) -> str:
+def first_free(wishes: list[str], taken: Container[str], also_taken: Container[object] = ()) -> str:
     names = chain(wishes, numbered("Item"))
     return next(name for name in names if name not in taken and name not in also_taken)
 
@@ -98,7 +114,7 @@ def _is_telling(name: str) -> bool:
     return bool(_NAME.fullmatch(name)) and name not in _VAGUE
 
 
-def _wishes(family: Family, index: int, body: Body, targets: Targets) -> Iterator[str]:
+def _wishes(family: Family, index: int, body: Body) -> Iterator[str]:
     """Names for the variable of one level, the best first."""
     level, keys = body.levels[index], family.keys[index]
     if level.is_series and _picks_zone(body):
@@ -108,7 +124,6 @@ def _wishes(family: Family, index: int, body: Body, targets: Targets) -> Iterato
     yield from (name for name, words in _VOCABULARY.items() if all(key.lower() in words.split() for key in keys))
     if len(body.levels) == 1:
         return  # It can be `Each`, which is better than the vague names below.
-    yield targets.variables.get(frozenset(keys), "")
     place = family.pattern.index(index)
     if level.is_numbered and 0 < place < len(family.pattern) - 1:
         yield str(family.pattern[place - 1])  # The Node of Node1Alarm.

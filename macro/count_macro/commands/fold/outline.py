@@ -61,7 +61,7 @@ class Hole:
 class Outline:
     """The tree of one copy, with a `Hole` wherever another copy differs from it. Raises `Unexplained`.
 
-    That copy is the `model`, the first that has all the keys. `path` is the place of a copy in the template.
+    That copy is the `model`, the first that has the most keys. `path` is the place of a copy in the template.
     """
 
     def __init__(self, copies: Column, path: Path) -> None:
@@ -72,7 +72,7 @@ class Outline:
         self.tree = self._overlaid(Hole(copies, path, label))
 
     def _overlaid(self, place: Hole) -> Json:
-        model = place.column[self.model]
+        model = place.column.get(self.model)
         is_in_all = len(place.column) == len(self.rows)
         if is_in_all and is_constant(place.column):
             return model
@@ -105,7 +105,8 @@ class Outline:
         tags = [
             model[key] for key in _LABELS if isinstance(model.get(key), str) and is_constant(part(place.column, key))
         ]
-        return {key: child(key, tags[0] if tags and key.endswith("Value") else key) for key in model}
+        keys = _all_keys([model, *(value for value in place.column.values() if value.keys() - model.keys())])
+        return {key: child(key, tags[0] if tags and key.endswith("Value") else key) for key in keys}
 
 
 def part(column: Column, step: str | int) -> Column:
@@ -122,10 +123,22 @@ def is_short_sub(node: Json) -> bool:
 
 
 def _fits(value: Json, model: Json) -> bool:
-    """Whether a value has no part that the model lacks. It may lack keys of the model, but no items."""
+    """Whether two values can be compared part by part. Mappings may differ in their keys, but lists not in length."""
     if isinstance(model, list):
         return isinstance(value, list) and len(value) == len(model)
-    return isinstance(value, dict) and function_name(value) == function_name(model) and value.keys() <= model.keys()
+    return isinstance(value, dict) and function_name(value) == function_name(model)
+
+
+def _all_keys(mappings: list[Json]) -> list[str]:
+    """The keys of the first, with each key that only a later one has after the key that it follows there."""
+    keys: list[str] = []
+    for mapping in mappings:
+        place = 0
+        for key in mapping:
+            if key not in keys:
+                keys.insert(place, key)
+            place = keys.index(key) + 1
+    return keys
 
 
 def _is_same(one: Json, other: Json) -> bool:

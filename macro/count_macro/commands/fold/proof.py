@@ -22,24 +22,32 @@ from ...engine.syntax.loops import (
     EXPANDED_SECTIONS,
     LOOPED_SECTIONS,
     MACRO_NAME,
+    SHARED,
+    SHARED_PARTS,
     is_named_loop,
     long_form,
     loop_keywords,
     loop_value,
+    shared_block,
 )
 from ...inputs.includes import Includes, inlined
 from ...inputs.project import project_for
 from ...reporting.findings import InputError
 from .editing.spans import Span
 
-Entry: TypeAlias = tuple[str, str]  # A section, and a name in it.
+Entry: TypeAlias = tuple[str, str]  # A section, or `Let` or `Loops`, and a name in it.
 
 _ABSENT = object()
 _ANY = "\0"  # In a name, a part that the macro computes.
 _WORD = re.compile(rf"[\w&:{_ANY}]+")
 _NAMING = ("Ref", "Fn::GetAtt", "DependsOn")
 # No proof may rest on whether a condition that is set aside holds, so its stand-in asks for a value.
-_STAND_INS = {"Conditions": {"Fn::Equals": [{"Ref": "AWS::Region"}, ""]}, "Resources": {"Type": "Custom::Aside"}}
+_STAND_INS = {
+    "Conditions": {"Fn::Equals": [{"Ref": "AWS::Region"}, ""]},
+    "Resources": {"Type": "Custom::Aside"},
+    "Let": "",
+    "Loops": ["aside"],
+}
 
 
 class Unproved(Exception):
@@ -54,7 +62,7 @@ class NeedsValues(Unproved):
     def __init__(self, asked: list[str], faults: Iterable[Diagnostic]) -> None:
         names = " or ".join(list(dict.fromkeys(asked))[:3])
         super().__init__(f"What the macro makes of it depends on {names}, so it cannot be compared for every value.")
-        self.entries = frozenset(fault.path[:2] for fault in faults)
+        self.entries = frozenset(fault.path[2:4] if fault.path[:2] == SHARED else fault.path[:2] for fault in faults)
 
 
 class Proof:
@@ -62,7 +70,7 @@ class Proof:
 
     def __init__(self, original: Document, macro_name: str | None) -> None:
         self._name, self._macro_name = original.name, macro_name
-        self._comments = Span.of(original).comments
+        self._comments = [comment.text for comment in Span.of(original).comments]
         tree, own = original.tree, macro_name or MACRO_NAME
         listed = listed_transforms(tree["Transform"]) if "Transform" in tree else []
         if own in listed[1:]:
@@ -138,10 +146,10 @@ class Proof:
 class _Aside:
     """The entries that cannot be expanded without a value, and those that name their copies.
 
-    They and all the template's loops must stay as they are. The engine treats a copy as it does a written entry, but
-    for three things: the loop's name is taken, and means its copies; `DependsOn` and outputs heed a copy's `Condition`;
-    and only a written condition excuses a loop's options. `check` rules those out, so the fixed entries expand as they
-    did. The rest names no copy of theirs, so it expands as it does beside their stand-ins.
+    They must stay as they are, and so must all the template's loops and shared values. The engine treats a copy as it
+    does a written entry, but for three things: the loop's name is taken, and means its copies; `DependsOn` and outputs
+    heed a copy's `Condition`; and only a written condition excuses a loop's options. `check` rules those out, so the
+    fixed entries expand as they did. The rest names no copy of theirs, so it expands as it does beside their stand-ins.
     """
 
     def __init__(self, original: Json) -> None:
@@ -161,20 +169,22 @@ class _Aside:
             loops = list(filter(self._is_loop, found))
             self._copy_names |= {place: _copy_names(place, self._entries[place]) for place in loops}
             named = [place for place in loops if place[0] != "Outputs"]  # Nothing can refer to an output.
-            names = {name for _, name in named}
+            names = {name for _, name in named} | {name for kind, name in found if kind in SHARED_PARTS}
             copies = _pattern(name for place in named for name in self._copy_names[place])
             found = {
                 place
                 for place, words in self._mentions.items()
                 if place not in self._places and (words & names or any(map(copies.fullmatch, words - written)))
             }
-        self.fixed = frozenset(self._places.union(filter(self._is_loop, self._entries)))
+        shared = (place for place in self._entries if place[0] in SHARED_PARTS)
+        self.fixed = frozenset(self._places.union(filter(self._is_loop, self._entries), shared))
         return True
 
     def rest_of(self, tree: Json) -> Json:
         """The stand-ins keep the names taken."""
         for kind, name in self._places:
-            tree = tree | {kind: section(tree, kind) | {name: _STAND_INS.get(kind, {})}}
+            path = (*SHARED, kind, name) if kind in SHARED_PARTS else (kind, name)
+            tree = _with(tree, path, _STAND_INS.get(kind, {}))
         return tree
 
     def check(self, tree: Json, rest: Expansion) -> None:
@@ -185,8 +195,9 @@ class _Aside:
                 raise Unproved(f"It would change {_place(place)}, which cannot be compared for every value.")
         new_loops = {copy: (copy[0], origin.loop) for copy, origin in rest.origins.items()}
         new_loops = {copy: loop for copy, loop in new_loops.items() if loop not in self.fixed}
+        new_tables = [("Resources", name) for kind, name in sorted(entries.keys() - self.fixed) if kind == "Loops"]
         for place, names in sorted(self._copy_names.items()):
-            for kind, name in new_loops.values():
+            for kind, name in (*new_loops.values(), *new_tables):
                 if kind == place[0] and _pattern(names).fullmatch(name):
                     raise Unproved(f"For some values, a copy of {_place(place)} could be named {name} too.")
         conditional = [copy for copy in new_loops if copy[0] == "Conditions" or "Condition" in results[copy]]
@@ -205,7 +216,12 @@ class _Aside:
 
 
 def _entries(tree: Json) -> dict[Entry, Json]:
-    return {(kind, name): entry for kind in EXPANDED_SECTIONS for name, entry in section(tree, kind).items()}
+    holders = dict.fromkeys(EXPANDED_SECTIONS, tree) | dict.fromkeys(SHARED_PARTS, shared_block(tree))
+    return {(kind, name): entry for kind in holders for name, entry in section(holders[kind], kind).items()}
+
+
+def _with(tree: Json, path: tuple[str, ...], value: Json) -> Json:
+    return tree | {path[0]: _with(section(tree, path[0]), path[1:], value)} if path else value
 
 
 def _copy_names(place: Entry, entry: Json) -> list[str]:

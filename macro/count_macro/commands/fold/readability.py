@@ -14,6 +14,7 @@ _LEAST_LINES_SAVED_BY_FOLLOWER = 2
 _LEAST_SHARE_SAVED = 0.25
 _LONGEST_SHORT_VALUE = 30
 _SHARE_OF_ONE_SHORT_FIELD = 0.25
+_MOST_TESTED_KEYS = 2  # Properties that an `Fn::If` on the key switches off.
 _COST_OF_FIELD = 0.08
 _EMPTY_WORDS = frozenset(("Condition", "Cond", "Output", "Has", "Is", "Use", "Enable", "Enabled", "Create", "My"))
 _DIGITS = re.compile(r"[0-9]+")
@@ -32,7 +33,9 @@ class TableLimits(NamedTuple):
         return min(self.fields, copies - 2)
 
     def allow(self, members: list[Member], body: Body) -> bool:
-        optional = Counter(field.level for field in body.fields if field.is_optional)
+        optional = Counter(field.level for field in body.fields if field.is_optional and field.values)
+        if len([field for field in body.fields if field.is_optional and not field.values]) > _MOST_TESTED_KEYS:
+            return False
         table = [field.values for field in body.fields if field.values and field.label != "Condition"]
         sizes = [_size(value) for values in table for value in values]
         longest = max(sizes, default=0)

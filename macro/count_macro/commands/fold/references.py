@@ -1,78 +1,85 @@
-"""The loops that are already chosen, and how a later one follows them and picks their copies."""
+"""The loops that are already chosen, and how a later one shares their items and picks their copies."""
 
 from dataclasses import dataclass
-from math import prod
+from typing import NamedTuple
 
-from .families import Family, Row
+from ...core.diagnostics import Path
+from .families import Family, Row, Words
 from .formulas import DraftLevel, Formulas
 from .outline import Column, is_constant
 
-_TELLING_KEYS = 3  # Loops that share this many keys, other than numbers, do not share them by chance.
+
+@dataclass(eq=False)
+class Table:
+    """The items of one level. They are written once, at `home`, and every other loop over them is `Like` that."""
+
+    keys: Words  # As the names of the copies spell them.
+    level: DraftLevel
+    home: Path
+    is_resource_loop: bool  # Whether its home is a resource with no other level, which `Like` can name.
 
 
-@dataclass(frozen=True, eq=False)
-class Target:
-    """A loop of resources. `leader` is the one that it is `Like`."""
+class Target(NamedTuple):
+    """A loop of resources, with a table for each level."""
 
     family: Family
-    levels: tuple[DraftLevel, ...]
-    leader: "Target | None"
-
-    @property
-    def group(self) -> "Target":
-        """Loops of one group pair with each other."""
-        return self.leader.group if self.leader else self
+    tables: tuple[Table, ...]
 
 
 class Targets:
-    """The loops of resources that are chosen so far. `taken` has the names that a variable or a bare key must avoid."""
+    """The loops that are chosen so far. `taken` has the names that a variable or a bare key must avoid."""
 
     def __init__(self, taken: frozenset[str]) -> None:
         self.taken = taken
-        self.variables: dict[frozenset[str], str] = {}  # What the keys were called before.
-        self._copies: dict[str, tuple[Target, Row]] = {}
-        self._by_keys: dict[object, Target] = {}
+        self.copies: dict[str, tuple[Target, Row]] = {}
+        self._by_words: dict[frozenset[str], Table] = {}
 
-    def __contains__(self, name: object) -> bool:
-        return name in self._copies
+    def add(self, family: Family, tables: tuple[Table, ...]) -> None:
+        if family.section == "Resources":
+            target = Target(family, tables)
+            self.copies |= {member.name: (target, row) for row, member in family.rows.items()}
+        for table in tables:
+            if not table.level.is_numbered:
+                self._by_words.setdefault(frozenset(table.keys), table)
 
-    def add(self, target: Target) -> None:
-        self._copies |= {member.name: (target, row) for row, member in target.family.rows.items()}
-        self._by_keys.setdefault(target.family.key_sets, target)
-        for keys, level in zip(target.family.keys, target.levels, strict=True):
-            self.variables.setdefault(frozenset(keys), level.variable)
+    def tables_for(self, family: Family) -> list[Table | None]:
+        """For each level, a table with the same keys. Numbers agree by chance, so they need a reference as well."""
+        names = [name for name in family.members[-1].references if name in self.copies]
+        referred = [table for name in names for table in self.copies[name][0].tables]
+        found: list[Table | None] = []
+        for keys in map(frozenset, family.keys):
+            alike = [table for table in (*referred, self._by_words.get(keys)) if table and set(table.keys) == keys]
+            found.append(next((table for table in alike if table not in found), None))
+        return found
 
-    def leader_for(self, family: Family) -> Target | None:
-        """A loop with the same keys: one that the family refers to, or any if the keys are too many to be chance."""
-        leaders = [self._copies[name][0] for name in family.members[-1].references if name in self._copies]
-        is_telling = prod(len(keys) for keys in family.keys if not keys[0].isdigit()) >= _TELLING_KEYS
-        if is_telling and family.key_sets in self._by_keys:
-            leaders.append(self._by_keys[family.key_sets])
-        alike = (each for each in leaders if len(each.levels) == len(family.keys))
-        return next((each for each in alike if each.family.key_sets == family.key_sets), None)
-
-    def select(self, names: Column, formulas: Formulas, leader: Target | None) -> str | None:
-        """`Web` or `Web(Each)`, if the names are copies of one loop and their keys can be explained."""
-        loops = {self._copies[name][0] for name in names.values()}
-        if len(loops) > 1:
+    def select(self, names: Column, formulas: Formulas, own: tuple[Table, ...]) -> str | None:
+        """`Web` or `Web(Each)`, if the names are copies of one loop. `own` are the tables of the loop that asks."""
+        targets = {self.copies[name][0] for name in names.values()}
+        if len(targets) > 1:
             return None
-        target = loops.pop()
-        places = {row: self._copies[name][1] for row, name in names.items()}
-        if leader and target.group is leader.group and all(row == place for row, place in places.items()):
-            return target.family.name
-        text = target.family.name
-        for index, level in enumerate(target.levels):
-            selector = self._selector({row: level.keys[place[index]] for row, place in places.items()}, formulas)
+        family, tables = targets.pop()
+        places = {row: self.copies[name][1] for row, name in names.items()}
+        if set(tables) <= set(own):
+            paired = {row: tuple(row[own.index(table)] for table in tables) for row in names}
+            if paired == places:
+                return family.name
+        text = family.name
+        for index, table in enumerate(tables):
+            selector = self._selector({row: table.level.keys[place[index]] for row, place in places.items()}, formulas)
             if selector is None:
                 return None
             text += f"({selector})"
         return text
 
+    def written_key(self, key: str | int) -> str:
+        """A key as a selector."""
+        return f"'{key}'" if key in self.taken else str(key)
+
     def _selector(self, keys: Column, formulas: Formulas) -> str | None:
         first = next(iter(keys.values()))
         if is_constant(keys):
-            is_ambiguous = first in self.taken or any(first == level.variable for level in formulas.levels)
-            return f"'{first}'" if is_ambiguous else str(first)
+            is_variable = any(first == level.variable for level in formulas.levels)
+            return f"'{first}'" if is_variable else self.written_key(first)
         if formula := formulas.word({row: str(key) for row, key in keys.items()}):
             return formula.expression
         return formulas.number(keys, by_position=False) if isinstance(first, int) else None

@@ -19,6 +19,7 @@ from .run import Folding, Options, fold_file
 
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")  # To `patch`, only a line feed ends a line.
 _MOST_NAMED = 8
+_STRAY = "but will not follow that loop. When you add or remove an item, edit it too."
 _COMPARE = "Copy the file, edit it, and compare the two for each value that you deploy:"
 _POSITION = "A value follows a copy's position, so removing or inserting an item moves the later ones. Add at the end."
 
@@ -63,9 +64,10 @@ def sentences(folding: Folding, output: str | None) -> list[str]:
     """The lines for a person. `output` is the file that was written."""
     lines = []
     for loop in folding.loops:
-        like = f", like {loop.leader.family.name}" if loop.leader else ""
+        like = f", like {' and '.join(loop.like)}" if loop.like else ""
         lines.append(f"{loop.path[0]}.{loop.name}: {_copies(loop)}{like}; saves {loop.saved} lines")
         lines += [f"  warning: {warning}" for warning in _warnings(loop)]
+    lines += [f"warning: {each.place} names every copy of {each.loop}, {_STRAY}" for each in folding.strays]
     lines += [f"Left out {each.name}: {each.reason}" for each in folding.left_out]
     for hint in folding.hints:
         lines += [f"Hint: {hint.finding}", f"    {hint.loop}", f"  {hint.caveat}"]
@@ -86,12 +88,13 @@ def as_data(folding: Folding, output: str | None) -> Json:
                 "name": loop.name,
                 "path": loop.path,
                 "copies": [member.name for member in loop.members],
-                "like": loop.leader.family.name if loop.leader else None,
+                "like": loop.like[0] if loop.like else None,
                 "lines_saved": loop.saved,
                 "warnings": _warnings(loop),
             }
             for loop in folding.loops
         ],
+        "not_following": [each._asdict() for each in folding.strays],
         "left_out": [each._replace(reason=masked(each.reason))._asdict() for each in folding.left_out],
         "refusal": folding.refusal and masked(folding.refusal),
         "hints": [
@@ -117,7 +120,7 @@ def _copies(loop: Loop) -> str:
 
 
 def _warnings(loop: Loop) -> list[str]:
-    return [_POSITION] if loop.body.formulas.uses_position and loop.path[0] == "Resources" else []
+    return [_POSITION] if loop.uses_position and loop.path[0] == "Resources" else []
 
 
 def _outcome(folding: Folding, output: str | None) -> str:
@@ -138,7 +141,7 @@ def _notes(folding: Folding, output: str | None) -> Iterator[str]:
     if folding.loops and folding.macro_name not in listed:
         capability = "" if listed else ", and may need CAPABILITY_AUTO_EXPAND"
         yield f"Deploying it now needs {folding.macro_name} in the account and region{capability}."
-    if any(level.variable != DEFAULT_VARIABLE for loop in folding.loops for level in loop.body.levels):
+    if any(level.variable != DEFAULT_VARIABLE for loop in folding.loops for level in loop.levels):
         yield "Renaming a variable (As) is safe. Renaming a loop that has no LogicalId renames its copies."
     if output and os.path.isfile(output) and _folder(output) != _folder(folding.original.name):
         paths = list(shared_paths(tree))

@@ -18,12 +18,15 @@ from ...reporting.findings import Finding, InputError, UsageError
 from .choice import choose, link
 from .editing.editor import Edit, Editor
 from .families import Family, find_families
+from .followers import Followers, Stray
 from .hints import Hint, find_hints
 from .lists import list_loops
 from .loops import Loop, LoopMaker
 from .members import Member, by_kind, entries
+from .neighbours import parting
 from .proof import Proof, Unproved
 from .readability import LARGE_TABLES, SMALL_TABLES
+from .sharing import loops_edits
 
 Proposal = TypeVar("Proposal", Family, Loop)
 Progress = Callable[[str], None]
@@ -56,6 +59,7 @@ class Folding:
     macro_name: str
     loops: list[Loop] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
+    strays: list[Stray] = field(default_factory=list)
     skipped: set[str] = field(default_factory=set)
     hints: list[Hint] = field(default_factory=list)
     refusal: str | None = None
@@ -111,6 +115,8 @@ class _Rounds:
     def __init__(self, folding: Folding, options: Options, progress: Progress) -> None:
         self._folding, self._options, self._progress = folding, options, progress
         self._skipped_entries: set[tuple[str, str]] = set()
+        self._parting: list[LeftOut] = []
+        self._has_folded_lists = False
 
     def run(self) -> None:
         try:
@@ -123,20 +129,36 @@ class _Rounds:
             pass
 
     def _fold_once(self, maker: LoopMaker) -> bool:
-        """Entries if it can, and otherwise lists, which may then stand in a loop's body."""
-        found = list(entries(maker.editor.root))
-        self._folding.left_out = list(_obstructed(found, self._obstacle))
+        """Entries if it can. Otherwise the lists that name their copies, and last the lists that repeat themselves."""
+        folding, found = self._folding, list(entries(maker.editor.root))
         free = [entry for entry in found if not self._obstacle(entry)]
-        families = []
-        for family in choose(maker, list(filter(self._is_candidate, free)), self._progress):
-            if self._is_skipped(family):
-                self._skipped_entries |= {(member.section, member.name) for member in family.members}
-            else:
-                families.append(family)
+        families = self._wanted(choose(maker, list(filter(self._is_candidate, free)), self._progress), found)
+        folding.left_out = [*_obstructed(found, self._obstacle), *self._parting]
         if self._keep_proved(maker.editor, families, lambda some: link(maker, some)):
             return True
-        items = [loop for entry in free for loop in list_loops(maker, entry) if not self._is_skipped(loop)]
-        return self._keep_proved(maker.editor, items, list)
+        followers = Followers(maker, folding.loops)
+        editable = [each for each in found if each.is_editable and (each.section, each.name) not in self._proof.fixed]
+        if self._keep_lists(maker, [loop for entry in editable for loop in followers.loops(entry)]):
+            return True
+        if not self._has_folded_lists:  # A looped item would hide the names in it.
+            folding.strays = [stray for entry in found for stray in followers.strays(entry)]
+        self._has_folded_lists = True
+        return self._keep_lists(maker, [loop for entry in free for loop in list_loops(maker, entry)])
+
+    def _wanted(self, families: list[Family], found: list[Member]) -> list[Family]:
+        """The entries of the other families are not tried again."""
+        reasons = parting(families, found)
+        self._parting += [LeftOut(family.name, family.path, reason) for family, reason in reasons.items()]
+        wanted = []
+        for family in families:
+            if self._is_skipped(family) or family in reasons:
+                self._skipped_entries |= {(member.section, member.name) for member in family.members}
+            else:
+                wanted.append(family)
+        return wanted
+
+    def _keep_lists(self, maker: LoopMaker, loops: list[Loop]) -> bool:
+        return self._keep_proved(maker.editor, [loop for loop in loops if not self._is_skipped(loop)], list)
 
     def _obstacle(self, entry: Member) -> str | None:
         return _NEEDS_VALUES if (entry.section, entry.name) in self._proof.fixed else entry.obstacle
@@ -162,7 +184,8 @@ class _Rounds:
             if len(loops) == len(proved):
                 continue
             self._progress(f"Proving {len(loops)} loops")
-            edits = _macro_first(editor, self._folding.macro_name) + [edit for loop in loops for edit in loop.edits]
+            edits = _macro_first(editor, self._folding.macro_name) + loops_edits(editor, loops)
+            edits += [edit for loop in loops for edit in loop.edits]
             try:
                 self._folding.result = self._proof.check(editor.applied(edits))
                 accepted, proved = accepted + batch, loops

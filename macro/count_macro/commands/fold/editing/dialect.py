@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from ....core.values import CONTAINERS, Json, function_name, is_record
@@ -10,11 +11,24 @@ from ....documents.writer import to_yaml
 from .spans import Span
 
 BREAK = re.compile(r"\r\n|[\r\n]")
+BLANK_LINE = re.compile(r"(\r\n|\r|\n)[ \t]*\1")
 _WIDTH = 120
 _PLAIN = re.compile(r"(?:[\w$(/.]|-\S)(?:[^:#]|:(?=\S)|(?<=\S)#)*+(?<!\s)")
 _TAGS = {function_for(tag): tag for tag in WRITTEN_TAGS}
 _FLOW_SIGNS = re.compile(r"[,?\[\]{}]")
 _INDENTLESS_LIST = re.compile(r"^( *)[^\s#-].*:[ \t]*\r?\n\1- ", re.MULTILINE)
+
+
+class Block(dict[str, Json]):
+    """A mapping that gets a line for each key, however short it is."""
+
+
+class Rows(list[Json]):
+    """A list whose items can have comments above them. `notes` holds those by position."""
+
+    def __init__(self, items: Iterable[Json], notes: dict[int, list[str]] | None) -> None:
+        super().__init__(items)
+        self.notes = notes or {}
 
 
 class Dialect:
@@ -67,14 +81,18 @@ class Dialect:
         """A key and its value, over several lines if it is long or holds a table. The first line has no indent."""
         line = f"{self.key(key)} {self.inline(value, in_flow=in_flow)}"
         is_container = isinstance(value, CONTAINERS) and not function_name(value)
-        if not is_container or (len(indent + line) <= _WIDTH and not _holds_table(value)):
+        if not is_container or (len(indent + line) <= _WIDTH and not _needs_lines(value)):
             return line
         inner = indent + self.step
         if isinstance(value, dict):
             parts = [inner + self.entry(name, part, inner, in_flow=in_flow) for name, part in value.items()]
         else:
             start = inner if in_flow else indent + self._dash
-            parts = [start + self.inline(item, in_flow=in_flow) for item in value]
+            notes = value.notes if isinstance(value, Rows) else {}
+            parts = []
+            for place, item in enumerate(value):
+                parts += [start.removesuffix("- ") + note for note in notes.get(place, ())]
+                parts.append(start + self.inline(item, in_flow=in_flow))
         if not in_flow:
             return self.newline.join((self.key(key), *parts))
         opening, closing = "{}" if isinstance(value, dict) else "[]"
@@ -104,7 +122,9 @@ def _reads_as_text(text: str) -> bool:
     return "${" in text or to_yaml({"Key": text}) == f"Key: {text}\n"
 
 
-def _holds_table(value: Json) -> bool:
+def _needs_lines(value: Json) -> bool:
+    if isinstance(value, Block) or (isinstance(value, Rows) and value.notes):
+        return True
     if isinstance(value, list):
         return any(map(is_record, value))
-    return is_record(value) and any(map(_holds_table, value.values()))
+    return is_record(value) and any(map(_needs_lines, value.values()))

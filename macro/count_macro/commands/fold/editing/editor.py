@@ -9,12 +9,12 @@ from contextlib import suppress
 from os.path import commonprefix
 from typing import NamedTuple
 
-from ....core.values import Json, function_name
+from ....core.values import Json, function_name, is_record
 from ....documents.document import Document
 from ....documents.reader import parse_document
 from ....reporting.findings import InputError
 from .dialect import BREAK, Dialect
-from .spans import Span
+from .spans import Comment, Span
 
 _WORD = re.compile(r"\S+")
 _BEFORE_TEXT = re.compile(r"(?<=[\r\n])(?=[^\r\n])")
@@ -69,6 +69,8 @@ class Editor:
         if _has_same_parts(span, value):
             for step, child in span.children.items():
                 yield from self.rewrite(child, value[step])
+            if isinstance(value, dict):
+                yield from self._new_entries(span, value)
         elif isinstance(old, str) and isinstance(value, str):
             yield from self._retext(span, old, value, is_argument)
         elif span.is_scalar and span.style in ("|", ">") and function_name(value) == "Fn::Sub":
@@ -124,10 +126,25 @@ class Editor:
     def add_comment(self, entry: Span, comment: str) -> Edit:
         return Edit(entry.head, entry.head, comment + self.dialect.newline + " " * entry.column(entry.head))
 
+    def remove_comment(self, entry: Span, comment: Comment) -> Edit:
+        end = entry.line_end(comment.start)
+        if comment.start < entry.head:
+            return Edit(comment.start, len(self.text) - len(self.text[end:].lstrip()), "")
+        return Edit(self._after_text(comment.start), end, "")
+
     def remove(self, entry: Span) -> Edit:
         """Takes an entry out with its comments and the blank lines or comma before it. It must not be the first."""
         start = self._after_text(entry.top)
         return Edit(self._after_text(start - 1) if entry.in_flow else entry.line_end(start), entry.bottom, "")
+
+    def _new_entries(self, mapping: Span, value: dict[str, Json]) -> Iterator[Edit]:
+        """Each key that the mapping lacks goes after the last one before it that the mapping has."""
+        previous = None
+        for key in value:
+            if key in mapping.children:
+                previous = key
+            else:
+                yield self.add_entry(mapping, key, value[key], after=previous)
 
     def _after_text(self, offset: int) -> int:
         while offset and self.text[offset - 1].isspace():
@@ -210,6 +227,8 @@ def _has_same_parts(span: Span, value: Json) -> bool:
     if type(value) is not type(span.value) or span.is_scalar:
         return False
     steps = list(value) if isinstance(value, dict) else list(range(len(value)))
+    if is_record(span.value) and is_record(value):
+        return bool(span.children) and set(span.children) <= set(steps)
     if steps != list(span.children):
         return False
     # A node has one tag, so a short form's argument cannot become a function in place.

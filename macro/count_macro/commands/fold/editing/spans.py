@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 from ....core.diagnostics import Path
 from ....core.values import CONTAINERS, Json
@@ -12,6 +13,15 @@ _PROPERTIES = re.compile(r"(?:[!&][^\s,\[\]{}]*+(?:\s|#[^\r\n]*+)*+)*+")  # A no
 _REST_OF_LINE = re.compile(r"[^\r\n]*")
 _NEXT_COMMENT = re.compile(r"(?:\r\n|[\r\n])([ \t]*)#[^\r\n]*")
 _COMMENT_OR_KEY = re.compile(r"""(?<!\S)(#[^\r\n]*)|"(?:[^"\\\r\n]|\\.)*"|(?<!\w)'[^'\r\n]*'""")
+_KEY_OF_LINE = re.compile(r"""[-\s]*["']?(\w[\w:]*?)["']?:\s""")
+
+
+class Comment(NamedTuple):
+    """A comment in an entry. `place` is the key on its line, "" for the entry as a whole, and None between lines."""
+
+    text: str
+    start: int
+    place: str | None
 
 
 class Span:
@@ -146,7 +156,7 @@ class Span:
         return self.source.position(self.end).line - self.source.position(self.head).line + 1
 
     @cached_property
-    def comments(self) -> list[str]:
+    def comments(self) -> list[Comment]:
         """Those of the entry, or for the root those of the file."""
         top, bottom = (self.top, self.bottom) if self.parent else (0, len(self.text))
         if self.text.find("#", top, bottom) < 0:
@@ -155,8 +165,14 @@ class Span:
         for leaf in self.leaves():
             gaps.append((top, self.line_end(leaf.content) if leaf.style in ("|", ">") else leaf.content))
             top = leaf.end
-        found = (match[1] for gap in (*gaps, (top, bottom)) for match in _COMMENT_OR_KEY.finditer(self.text, *gap))
-        return [comment.rstrip() for comment in found if comment]
+        matches = (match for gap in (*gaps, (top, bottom)) for match in _COMMENT_OR_KEY.finditer(self.text, *gap))
+        return [Comment(match[1].rstrip(), match.start(), self._place(match.start())) for match in matches if match[1]]
+
+    def _place(self, comment: int) -> str | None:
+        if self.line_start(comment) <= self.head:
+            return ""
+        key = _KEY_OF_LINE.match(self.text, self.line_start(comment), comment)
+        return key[1] if key else None
 
     def leaves(self) -> "Iterator[Span]":
         if self.is_scalar:
