@@ -23,7 +23,7 @@ from .sample_macros import SampleLoop
 from .scope import Copy
 from .sections import Section
 from .source_map import Trace
-from .syntax.loops import COUNT, EXPLODE, SHARED, loop_keywords, sample_keyword
+from .syntax.loops import COUNT, EXPLODE, SHARED, loop_keywords, sample_keyword, shared_block
 from .syntax.sam import made_by_sam, wrong_order
 
 
@@ -168,7 +168,7 @@ class Run:
             first_loop = list(self.context.resources.loops)[:1]
             fault = Fault("The loops leave no resource, and a stack needs one.", "Add one that is always there.")
             self._report.add(fault, ("Resources", *first_loop))
-        if not self._is_own_template:
+        if not (self._is_own_template and shared_block(result)):
             return result
         with self._at(*SHARED):
             shared.finish(self.context)

@@ -89,8 +89,6 @@ def finish(context: Context) -> None:
 
 def without_block(template: dict[str, Json]) -> dict[str, Json]:
     """The template without the block, and without `Metadata` if that held nothing else."""
-    if not shared_block(template):
-        return template
     metadata = {key: value for key, value in template["Metadata"].items() if key != MACRO_NAME}
     return {
         key: metadata if key == "Metadata" else value

@@ -15,6 +15,7 @@ from .scripts import Surroundings, command_surroundings
 from .strings import compile_text, is_inert
 
 Child = tuple[Render | None, Site]
+_MEANINGFUL_KEYS = frozenset(("ForEach", *ID_KEYS))
 
 
 def compile_mapping(
@@ -26,7 +27,7 @@ def compile_mapping(
     for key, value in node.items():
         key_may_change = isinstance(key, str) and ("${" in key or "%d" in key or "::" in key)
         is_id = key in ID_KEYS and _takes_logical_id(key, value, site)
-        if not (key_may_change or is_id or key in compiled) and is_inert(value, site):
+        if not (key_may_change or is_id or key in compiled) and _needs_no_work(value, site):
             continue
         value_site = site.at(key, role=Role.LOGICAL_ID if is_id else role)
         if key_may_change and (entries := _compile_keyed(key, value, value_site)):
@@ -42,6 +43,18 @@ def compile_mapping(
         if key not in keyed:
             keyed[key] = _pair(constant(key), renders.get(key) or constant(value))
     return _computed_keys([(keyed[key], site.at(key)) for key in node], site)
+
+
+def _needs_no_work(node: Json, site: Site) -> bool:
+    """Tells the commonest nodes without compiling them: plain scalars, an ordinary `Ref`, and a mapping of scalars."""
+    if not isinstance(node, dict):
+        return is_inert(node, site)
+    for key, value in node.items():
+        if key == "Ref":
+            return len(node) == 1 and isinstance(value, str) and site.is_ordinary(value)
+        if not (isinstance(key, str) and key.isalnum() and key not in _MEANINGFUL_KEYS and is_inert(value, site)):
+            return False
+    return True
 
 
 def _takes_logical_id(key: str, value: Json, site: Site) -> bool:
@@ -151,6 +164,8 @@ def compile_list(node: list[Json], site: Site, around: Surroundings | None = Non
         around = command_surroundings(node, site)
     children: list[tuple[int, Render, Site]] = []
     for index, item in enumerate(node):
+        if site.role is Role.VALUE and _needs_no_work(item, site):
+            continue
         item_site = site.at(index, role=site.role, place=Place.ITEM)
         if index in around:
             item_site = item_site._replace(around=around[index])

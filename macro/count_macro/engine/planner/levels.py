@@ -109,7 +109,9 @@ class Loop(Shape):
         seen: set[tuple[str, ...]] = set()
         for scope in self.scopes((None,), offers):
             try:
-                keys = tuple([scope[slot].final_key() for slot in slots])
+                keys: tuple[str, ...] = ()
+                for slot in slots:
+                    keys += (scope[slot].final_key(),)
                 if keys in seen:
                     raise Fault(f"Two items have the key {', '.join(map(show, keys[:5]))}.", "Remove one, or set Key.")
             except Fault as fault:
