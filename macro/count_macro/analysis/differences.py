@@ -1,8 +1,10 @@
 """Where two resolved values differ, and whether that is sure."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from ipaddress import IPv6Network
+from itertools import chain
 from typing import NamedTuple
 
 from ..aws.question_marks import could_be
@@ -10,7 +12,7 @@ from ..core.diagnostics import Path
 from ..core.templates import rewrite
 from ..core.values import Json
 from .schemas import Pointer
-from .symbols import Reference, Symbol, joined, parts_of, unknown
+from .symbols import Reference, Symbol, choice_of, chosen, joined, paired_cases, parts_of, unknown
 
 # True if the update changes a reference's value, False if it does not, None if it may.
 Moves = Callable[[Reference], bool | None]
@@ -44,16 +46,49 @@ def differences(
     old: Json, new: Json, moves: Moves, live: bool, path: Path = (), *, reads: Reads = _nothing
 ) -> Iterator[Difference]:
     """`live` says that `old` was deployed some time ago, so that Parameter Store may have moved on."""
+
+    def within(before: Json, after: Json, *steps: str | int) -> Iterator[Difference]:
+        return differences(before, after, moves, live, (*path, *steps), reads=reads)
+
     if isinstance(old, dict) and isinstance(new, dict):
         for key in {**old, **new}:
-            yield from differences(old.get(key), new.get(key), moves, live, (*path, key), reads=reads)
+            yield from within(old.get(key), new.get(key), key)
     elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         for index, (old_item, new_item) in enumerate(zip(old, new, strict=True)):
-            yield from differences(old_item, new_item, moves, live, (*path, index), reads=reads)
-    elif old != new:
-        yield Difference(path, old, new, _surely_differ(old, new))
-    else:
+            yield from within(old_item, new_item, index)
+    elif cases := paired_cases(old, new):
+        yield from _in_any_case([list(within(*pair)) for pair in cases])
+    elif old == new or _is_same_text(old, new):
         yield from _indirect_difference(new, moves, live, path, reads)
+    else:
+        yield Difference(path, old, new, _surely_differ(old, new))
+
+
+def _in_any_case(by_case: list[list[Difference]]) -> Iterator[Difference]:
+    """A difference is sure only if every case of a choice has one at that place."""
+    sure_paths = set.intersection(*({found.path for found in case if found.sure} for case in by_case))
+    by_path: dict[Path, list[Difference]] = defaultdict(list)
+    for found in chain(*by_case):
+        by_path[found.path].append(found)
+    for path, group in by_path.items():
+        old, new = _one_of([found.old for found in group]), _one_of([found.new for found in group])
+        through = tuple(sorted({name for found in group for name in found.through}))
+        yield Difference(path, old, new, path in sure_paths, through)
+
+
+def _one_of(values: list[Json]) -> Json:
+    return values[0] if all(value == values[0] for value in values) else unknown(values)
+
+
+def _is_same_text(old: Json, new: Json) -> bool:
+    """Whether two texts differ only in cases that the new one's choices have gained."""
+    before, after = parts_of(old), parts_of(new)
+    return len(before) == len(after) > 1 and not _differing(list(before), list(after))
+
+
+def _differing(old: Json, new: Json) -> list[Difference]:
+    """Where two values are not written alike."""
+    return list(differences(old, new, lambda _: False, live=False))
 
 
 def _indirect_difference(value: Json, moves: Moves, live: bool, path: Path, reads: Reads) -> Iterator[Difference]:
@@ -76,7 +111,7 @@ def _resources(references: list[Reference]) -> tuple[str, ...]:
 def differing_paths(old: Json, new: Json) -> list[Path]:
     """Where two trees are not written alike. A whole number equals its text: CloudFormation may hand either back."""
     old, new = (rewrite(tree, lambda _, node: str(node) if type(node) is int else node) for tree in (old, new))
-    return [found.path for found in differences(old, new, lambda _: False, live=False)]
+    return [found.path for found in _differing(old, new)]
 
 
 def is_deployed_as(new: Json, old: Json, values: Mapping[Json, Json]) -> bool:
@@ -108,6 +143,8 @@ def part_at(value: Json, pointer: Pointer) -> Json:
     if isinstance(value, list):
         parts = [part_at(item, pointer) for item in value]
         return [part for part in parts if part is not None] or None
+    if choice := choice_of(value):
+        return chosen(choice.selector, {label: part_at(case, pointer) for label, case in choice.cases.items()})
     return None if value is None else unknown(value, list(pointer))
 
 

@@ -6,7 +6,7 @@ The engine's evaluator stops at the first unknown; this one carries unknowns alo
 import json
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from dataclasses import replace
+from functools import cached_property
 from ipaddress import ip_network
 
 from ..core.diagnostics import Fault
@@ -17,7 +17,7 @@ from ..core.placeholders import read_sub, sub_arguments
 from ..core.templates import holds_key, section, walk
 from ..core.values import NO_VALUE, Json, function_name, scalar_text, with_text_keys
 from ..inputs.parameters import Stored
-from .symbols import Symbol, is_id, joined, parts_of, reference, split, unknown
+from .symbols import Symbol, chosen, is_id, joined, may_be_absent, parts_of, reference, split, unknown
 
 Lookup = Callable[[str], Json]
 TRUE, FALSE = "true", "false"
@@ -134,10 +134,7 @@ class Resolver:
     def _if(self, holds: Json, then: Json, otherwise: Json) -> Json:
         if not isinstance(holds, Symbol):
             return self.value(then if holds == TRUE else otherwise)
-        branches = self.value(then), self.value(otherwise)
-        if branches[0] == branches[1]:
-            return branches[0]
-        return replace(unknown("Fn::If", holds, *branches), optional=any(map(_may_be_absent, branches)))
+        return chosen(holds, {TRUE: self.value(then), FALSE: self.value(otherwise)})
 
     def _apply(self, function: str, arguments: Json) -> Json:
         """A function of resolved arguments."""
@@ -158,7 +155,7 @@ class Resolver:
             case "Fn::Split", [str(delimiter), Symbol() as text] if delimiter:
                 return split(delimiter, text)
             case "Fn::Select", [str(index), list(items)] if index in map(str, range(len(items))):
-                if not any(map(_may_be_absent, items[: int(index) + 1])):  # Fn::Select skips AWS::NoValue.
+                if not any(map(may_be_absent, items[: int(index) + 1])):  # Fn::Select skips AWS::NoValue.
                     return items[int(index)]
             case "Fn::Length", list(items) if not any(isinstance(item, Symbol) for item in items):
                 return str(len(items))
@@ -230,6 +227,9 @@ class Resolver:
             options = keys.pop()
         found: Json = self._mappings
         for depth, key in enumerate(keys):
+            if isinstance(key, Symbol) and options is None and not self._has_included_mappings:
+                entry = self._entry(found, keys[depth:])
+                return unknown("Fn::FindInMap", keys) if entry is None else entry
             if not isinstance(key, str):  # Any entry could be meant, so a change to any of them counts.
                 return unknown("Fn::FindInMap", self.value(found), keys[depth:], options)
             found = with_text_keys(found).get(key) if isinstance(found, dict) else None
@@ -237,8 +237,24 @@ class Resolver:
                 return self._missing_entry(keys, options)
         return self.value(found)
 
+    def _entry(self, table: Json, keys: list[Json]) -> Json:
+        """What the keys select in a mapping, with a choice for each that is not known. None if nothing is there."""
+        if not keys:
+            return self.value(table)
+        key, *rest = keys
+        entries = with_text_keys(table) if isinstance(table, dict) else {}
+        if not isinstance(key, Symbol):
+            return self._entry(entries.get(key), rest) if isinstance(key, str) else None
+        found = {label: self._entry(entry, rest) for label, entry in entries.items()}
+        cases = {label: value for label, value in found.items() if value is not None}
+        return chosen(key, cases) if cases else None
+
+    @cached_property
+    def _has_included_mappings(self) -> bool:
+        return holds_key(self._mappings, "Fn::Transform")
+
     def _missing_entry(self, keys: list[Json], options: dict[str, Json] | None) -> Json:
-        if holds_key(self._mappings, "Fn::Transform"):  # The transform may add the entry.
+        if self._has_included_mappings:  # The transform may add the entry.
             return unknown("Fn::FindInMap", keys, options, self.value(self._mappings))
         if options is None:
             return unknown("Fn::FindInMap", keys)
@@ -260,10 +276,6 @@ def _spelt_out(ipv6_range: str) -> str:
     address, length = ip_network(ipv6_range).exploded.split("/")
     groups = [group.lstrip("0") or "0" for group in address.split(":")]
     return f"{':'.join(groups)}/{length}"
-
-
-def _may_be_absent(value: Json) -> bool:
-    return value is None or (isinstance(value, Symbol) and value.optional)
 
 
 def _is_never_empty(text: Symbol) -> bool:

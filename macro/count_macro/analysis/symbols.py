@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -17,12 +17,19 @@ class Reference(NamedTuple):
     attribute: str
 
 
+class Choice(NamedTuple):
+    """The values among which an unknown condition or key selects, by what the `selector` may come to."""
+
+    selector: "Symbol"
+    cases: dict[str, Json]
+
+
 @dataclass(frozen=True)
 class Symbol:
     """An unknown value. Equal symbols are equal values unless a resource in `references` changes.
 
     `parts` is set for text that is partly known. `exact` says that every reference shows in the value, and `optional`
-    that it may turn out to be `AWS::NoValue`.
+    that it may turn out to be `AWS::NoValue`. `choice` is set for an undecided `Fn::If` or `Fn::FindInMap`.
     """
 
     digest: str
@@ -30,6 +37,7 @@ class Symbol:
     parts: "tuple[str | Symbol, ...]" = ()
     exact: bool = False
     optional: bool = False
+    choice: Choice | None = field(default=None, compare=False, repr=False)
 
 
 def unknown(*expression: Json) -> Symbol:
@@ -39,6 +47,38 @@ def unknown(*expression: Json) -> Symbol:
 
 def reference(resource: str, attribute: str = "") -> Symbol:
     return Symbol(f"{resource}.{attribute}", frozenset([Reference(resource, attribute)]), exact=True)
+
+
+def chosen(selector: Symbol, cases: dict[str, Json]) -> Json:
+    """One of several values. If they are all the same, it does not matter which."""
+    values = list(cases.values())
+    if len(values) > 1 and all(value == values[0] for value in values):
+        return values[0]
+    whole = unknown("choice", selector, cases)
+    return Symbol(
+        whole.digest, whole.references, optional=any(map(may_be_absent, values)), choice=Choice(selector, cases)
+    )
+
+
+def choice_of(value: Json) -> Choice | None:
+    return value.choice if isinstance(value, Symbol) else None
+
+
+def paired_cases(old: Json, new: Json) -> list[tuple[Json, Json]]:
+    """The old and the new value in each case that may hold. Empty if there are no cases to tell apart."""
+    before, after = choice_of(old), choice_of(new)
+    if before and after and before.selector == after.selector:
+        if before.selector.references:  # The update may change which case holds.
+            return []
+        # A case that only the new side has is not the one that was deployed.
+        return [(value, after.cases.get(label, unknown("gone", label))) for label, value in before.cases.items()]
+    if before:
+        return [(value, new) for value in before.cases.values()]
+    return [(old, value) for value in after.cases.values()] if after else []
+
+
+def may_be_absent(value: Json) -> bool:
+    return value is None or (isinstance(value, Symbol) and value.optional)
 
 
 def parts_of(value: Json) -> tuple[Json, ...]:

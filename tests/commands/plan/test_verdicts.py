@@ -168,3 +168,38 @@ def test_two_spellings_of_one_value(tmp_path, old, new, expected):
         )
 
     assert actions(plan(tmp_path, template(old), template(new))) == ({"It": expected} if expected else {})
+
+
+STAGES = """
+Parameters: {Env: {Type: String}}
+Conditions: {IsProd: !Equals [!Ref Env, prod]}
+Mappings: {Stages: {dev: {Name: jobs-dev, Delay: 1}, prod: {Name: jobs-prod, Delay: 2}}}
+Resources:
+  Queue: {Type: AWS::SQS::Queue, Properties: {QueueName: !Sub ["a-${N}", {N: !FindInMap [Stages, !Ref Env, Name]}]}}
+  Disk: {Type: AWS::EC2::Volume, Properties: {Size: !If [IsProd, 50, 10]}}
+  Files:
+    Type: AWS::FSx::FileSystem
+    Properties: {WindowsConfiguration: !If [IsProd, {DeploymentType: MULTI, ThroughputCapacity: 32}, {}]}
+"""
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected", "failures"),
+    [
+        ("Delay: 2", "Delay: 3", {}, []),
+        ("{dev:", "{test: {Name: jobs-test}, dev:", {}, []),
+        ("jobs-prod", "work-prod", {"Queue": MAY}, []),
+        ("dev: {Name: jobs-dev, Delay: 1}, ", "", {"Queue": MAY}, []),
+        ("50, 10", "60, 10", {"Disk": CHANGED}, []),
+        ("!If [IsProd, 50, 10]", "60", {"Disk": CHANGED}, []),
+        ("!If [IsProd, 50, 10]", "20", {"Disk": CHANGED}, [False]),
+        ("50, 10", "40, 10", {"Disk": CHANGED}, [False]),
+        ("50, 10", "40, 5", {"Disk": CHANGED}, [True]),
+        ("Capacity: 32", "Capacity: 64", {"Files": CHANGED}, []),
+        ("MULTI", "SINGLE", {"Files": MAY}, []),
+    ],
+)
+def test_what_an_unknown_stage_selects_is_compared_case_by_case(tmp_path, before, after, expected, failures):
+    data = plan(tmp_path, STAGES, STAGES.replace(before, after))
+    assert actions(data) == expected
+    assert [each["certain"] for each in data["failures"]] == failures

@@ -25,7 +25,7 @@ def dangling_references(changes: ChangeSet) -> Iterator[UpdateFailure]:
             missing = f"the output {target.attribute.removeprefix('Outputs.')} of {target.resource}"
         else:
             missing = target.resource
-        why = "whose condition is false" if target.resource in new.switched_off else "which is not made"
+        why = "whose condition is false" if target.resource in new.switched_off else "which the template does not make"
         yield UpdateFailure(
             name, certain, f"It refers to {missing}, {why}.", "Remove the reference, or keep its target."
         )

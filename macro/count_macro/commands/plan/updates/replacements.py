@@ -43,7 +43,7 @@ def _judge(kind: str, region: str | None, update: Update, found: Difference) -> 
     if schema.doubt or not steps:
         return Edit(found, Action.MAY_REPLACE, schema.doubt or "its properties are not known")
     fixed = list(_parts_at(schema.create_only, found, update.differ))
-    if any(part.sure for part in fixed):
+    if found.sure and any(part.sure for part in fixed):
         return Edit(found, Action.REPLACE)
     rules = [(rule, path) for rule in rules_of(kind) for path in rule.properties if _concerns(rule, path, steps)]
     answers = [(rule, update.meets(rule, path)) for rule, path in rules]

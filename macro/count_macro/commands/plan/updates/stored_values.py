@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from ....analysis.differences import part_at
-from ....analysis.symbols import Reference, Symbol, parts_of, reference
+from ....analysis.symbols import Reference, Symbol, choice_of, parts_of, reference
 from ....core.templates import walk
 from ....core.values import Json
 from ..replacement.side import Side
@@ -48,7 +48,9 @@ class StoredValues:
             if found.resource:
                 yield found
         for part in parts_of(value):
-            if isinstance(part, Symbol) and not part.exact:  # An undecided Fn::If may hide a dynamic reference.
+            if choice := choice_of(part):
+                yield from self.read_in(list(choice.cases.values()))
+            elif isinstance(part, Symbol) and not part.exact:  # A function of unknowns may hide a dynamic reference.
                 secrets = self._secrets.intersection(found.resource for found in part.references)
                 yield from (Reference(name, SECRET_KEY) for name in secrets)
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from ....analysis.differences import Differ, part_at
 from ....analysis.schemas import Pointer
-from ....analysis.symbols import Symbol
+from ....analysis.symbols import Symbol, choice_of, paired_cases
 from ....core.values import Json
 from .stack_sets import loses_stack
 
@@ -104,6 +104,8 @@ class Update:
         return [rule.defaults.get(path) if part is None else part for part in parts]
 
     def _is(self, kind: str, rule: Rule, old: Json, new: Json) -> bool | None:
+        if cases := paired_cases(old, new):
+            return _agreed(bool(self.differ(*pair)) and self._is(kind, rule, *pair) for pair in cases)
         match kind:
             case "changed":
                 return self._changed(old, new)
@@ -175,6 +177,8 @@ def _lowered(old: Json, new: Json) -> bool | None:
 
 
 def _among(value: Json, choices: Sequence[str]) -> bool | None:
+    if choice := choice_of(value):
+        return _agreed(_among(case, choices) for case in choice.cases.values())
     is_set = _is_set(value)
     if is_set is False:
         return "" in choices
@@ -198,6 +202,12 @@ def _is_set(value: Json) -> bool | None:
 
 def _not(answer: bool | None) -> bool | None:
     return None if answer is None else not answer
+
+
+def _agreed(answers: Iterable[bool | None]) -> bool | None:
+    """The answer that every case of a choice gives, if they agree."""
+    found = set(answers)
+    return found.pop() if len(found) == 1 else None
 
 
 def _any(answers: Iterable[bool | None]) -> bool | None:
