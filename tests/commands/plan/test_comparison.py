@@ -83,9 +83,9 @@ def test_a_create_only_property_replaces_if_it_differs(tmp_path, old, new, actio
     assert actions(plan(tmp_path, queue(old), queue(new))) == {"It": action}
 
 
-def test_a_mapping_read_with_an_unknown_key_counts_as_a_whole(tmp_path):
+def test_a_mapping_read_with_an_unknown_key_changes_with_its_only_entry(tmp_path):
     old = queue("!FindInMap [Sizes, !Ref Open, Name]")
-    assert actions(plan(tmp_path, old, old.replace("big", "huge"))) == {"It": MAY}
+    assert actions(plan(tmp_path, old, old.replace("big", "huge"))) == {"It": "replaced"}
 
 
 REPLICATION = "ReplicationInfoList: [{SourceKafkaClusterArn: a, Other: 1}"

@@ -130,7 +130,8 @@ class _Comparison:
             edits, reason = self._visible(tuple(judge_update(old, new, self._differ, self._region))), ""
         action = max((edit.action for edit in edits), key=gravity, default=Action.CHANGE)
         change = replace(change, action=action, edits=edits, reason=reason)
-        if action.destructive and new.type in REVISED:
+        keeps_old_revision = new.revision and fate("UpdateReplacePolicy", old, new).outcome == "retained"
+        if action.destructive and (new.type in REVISED or keeps_old_revision):
             change = as_revision(change)
         if doubt := self._doubt(name, change.action):
             return replace(change, action=Action.MAY_REPLACE, reason=doubt)

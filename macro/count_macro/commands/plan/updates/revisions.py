@@ -13,8 +13,6 @@ REVISED = {
     "AWS::AutoScaling::LaunchConfiguration": "",
     "AWS::ECS::TaskDefinition": "Family",
     "AWS::Lambda::LayerVersion": "LayerName",
-    "AWS::Lambda::Version": "FunctionName",
-    "AWS::StepFunctions::StateMachineVersion": "StateMachineArn",
 }
 
 
