@@ -138,6 +138,16 @@ def test_a_place_that_names_every_copy_and_cannot_follow_is_named(written, place
     assert strays(text) == [(f"Resources.Policy.Properties.{place}", "Queue")]
 
 
+def test_globals_that_name_every_copy_are_named_too():
+    text = QUEUES + "Globals: {Function: {All: [!Ref MailQueue, !Ref ScanQueue, !Ref BillQueue]}}\n"
+    assert strays(text) == [("Globals.Function.All", "Queue")]
+
+
+def test_a_comment_in_a_list_that_becomes_a_star_keeps_the_name_of_its_copy():
+    text = QUEUES + policy("- !Ref @Queue\n").replace("ScanQueue", "ScanQueue  # Slow.")
+    assert folded(text).endswith("        # ScanQueue: Slow.\n        - !Ref Queue(*)\n")
+
+
 def test_a_list_of_some_copies_stays_without_a_warning():
     text = QUEUES + policy("- !Ref @Queue\n", KEYS[:2])
     assert (len(granted(folded(text))), strays(text)) == (2, [])

@@ -9,8 +9,9 @@ from itertools import islice, product
 from typing import NamedTuple
 
 from ...core.diagnostics import Diagnostic, Path
-from ...core.templates import names_used, walk
+from ...core.templates import names_used, section, walk
 from ...core.values import CONTAINERS, Json, function_name
+from ...engine.syntax.loops import EXPANDED_SECTIONS
 from .bodies import Body, Setting
 from .editing.dialect import dotted
 from .lists import lies_within, list_name, open_lists
@@ -62,7 +63,7 @@ class Followers:
                     loops += islice(self._loops_at(items[start:], path, entry, in_loop=in_loop), 1)
         return loops
 
-    def strays(self, entry: Member) -> list[Stray]:
+    def strays(self, tree: Json) -> list[Stray]:
         found: list[Stray] = []
 
         def mentions_left(node: Json, path: Path) -> set[_Mention]:
@@ -77,8 +78,9 @@ class Followers:
                     mentions = {each for each in mentions if each.target != target}
             return mentions
 
-        if self._by_name:
-            mentions_left(entry.value, (entry.section, entry.name))
+        for kind in EXPANDED_SECTIONS if self._by_name else ():
+            for name, entry in section(tree, kind).items():
+                mentions_left(entry, (kind, name))
         return found
 
     def _loops_at(self, items: list[Member], path: Path, entry: Member, *, in_loop: bool) -> Iterator[Loop]:
@@ -104,6 +106,7 @@ class Followers:
             references = [_reference(item.value) for item in run]
             written = [(function, self._mention(name), rest) for function, name, rest in references]
             if written == [(form, mention, attribute) for mention in wanted]:
+                run = [replace(item, name=copy) for item, (_, copy, _) in zip(run, references, strict=True)]
                 name = family.name + "".join(f"({selector})" for selector in selectors)
                 if form == "Fn::GetAtt":
                     star: Json = {form: [name, attribute] if isinstance(value[form], list) else f"{name}.{attribute}"}

@@ -141,7 +141,7 @@ class _Rounds:
         if self._keep_lists(maker, [loop for entry in editable for loop in followers.loops(entry)]):
             return True
         if not self._has_folded_lists:  # A looped item would hide the names in it.
-            folding.strays = [stray for entry in found for stray in followers.strays(entry)]
+            folding.strays = followers.strays(folding.result.tree)
         self._has_folded_lists = True
         return self._keep_lists(maker, [loop for entry in free for loop in list_loops(maker, entry)])
 
