@@ -45,7 +45,7 @@ def as_markdown(report: Report, verbose: bool = False) -> str:
     entries = page.fitting([block(entry, "toml") for entry in entries_to_add(report)], _FOR_A_LIST, "entries")
     hints = page.fitting(list(_hints(report)), _FOR_HINTS, "hints")
     rows, named = page.rows(losses)
-    stacks = page.listed([_stack(plan) for plan in report.plans if report.is_project], "stacks", _FOR_HINTS)
+    stacks = page.fitting([_stack(plan) for plan in report.plans if report.is_project], _FOR_HINTS, "stacks", "<br>")
     more_rows, more_named = page.rows(others)
     outputs = page.listed(_outputs(report), "outputs", MOST_BYTES)
     parts = [
@@ -61,7 +61,7 @@ def as_markdown(report: Report, verbose: bool = False) -> str:
         _collapsed("If a loss is meant", entries and f"Approve it in {_quote(file_to_edit(report))}:", entries),
         _collapsed("Can Keep save them?", hints, is_open=hints.count("\n") < _OPEN_ROWS),
         _collapsed(f"Added or changed: {_count(others)}", page.table(more_rows), more_named, is_open=len(others) <= 10),
-        _collapsed(f"Stacks: {len(report.plans)}", stacks, is_open=len(report.plans) <= 10),
+        _collapsed(f"Stacks: {len(report.plans)}", stacks) if len(report.plans) > 10 else stacks,
         _collapsed("Outputs", outputs),
         _collapsed("Assumed", assumptions, is_open=assumptions.count("\n") < 3),
         _collapsed("Warnings", warnings, is_open=warnings.count("\n") < 3),
