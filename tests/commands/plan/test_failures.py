@@ -110,7 +110,7 @@ def test_a_name_that_moves_to_another_nested_stack_is_still_taken(tmp_path):
         write(tmp_path, f"{path}.yaml", text)
     [found] = planned(tmp_path, root, root)["failures"]
     assert (found["resource"], found["certain"]) == ("Two/Table", FAILS)
-    assert "orders" in found["reason"] and "One/Table" in found["reason"]
+    assert 'the TableName "orders" while' in found["reason"] and "One/Table" in found["reason"]
 
 
 def test_a_secret_name_is_not_shown(tmp_path):

@@ -235,3 +235,16 @@ def test_what_sam_deploy_adds_to_a_template_is_no_new_input_for_another_macro(aw
     aws.add("web", deployed | {"Transform": "Theirs"}, deployed)
     assert actions(plan(ONE | {"Transform": "Theirs"})) == {}
     assert actions(plan(ONE | {"Transform": "Theirs", "Description": "New"})) == {"Feed": "may be replaced"}
+
+
+@pytest.mark.parametrize(("name", "expected"), [("orders", [("Table", False)]), ("sales", [])])
+def test_a_new_resource_may_meet_the_name_of_one_that_was_retained(aws, plan, name, expected):
+    event = {
+        "LogicalResourceId": "Old",
+        "PhysicalResourceId": "orders",
+        "ResourceType": TABLE,
+        "ResourceStatus": "DELETE_SKIPPED",
+    }
+    aws.add("web", ONE, events=[event])
+    table = {"Type": TABLE, "Properties": {"TableName": name}}
+    assert failures(plan({"Resources": ONE["Resources"] | {"Table": table}})) == expected

@@ -4,6 +4,7 @@ An update creates and changes first, and deletes last. So whatever the old side 
 side's resources ask for it.
 """
 
+import json
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from ....analysis.exclusives import Claim, claims_of
 from ....analysis.resolver import TRUE
 from ....analysis.schemas import schema_of
 from ....analysis.symbols import Symbol, references_in, unknown
-from ....core.diagnostics import show
+from ....core.diagnostics import shorten
 from ....core.values import Json
 from ..changes import Action, Change, ChangeSet
 from ..replacement.side import Entry
@@ -196,5 +197,5 @@ def _thing(wish: _Wish, other: Entry | None = None) -> str:
     claim = wish.claim
     is_secret = wish.is_secret or (other is not None and other.secret)
     if isinstance(claim.value, str) and not is_secret:
-        return f"the {claim.field} {show(claim.value)}"
+        return f"the {claim.field} {json.dumps(shorten(claim.value, 200), ensure_ascii=False)}"
     return f"the same {claim.field}"
