@@ -113,6 +113,15 @@ def test_a_name_that_moves_to_another_nested_stack_is_still_taken(tmp_path):
     assert 'the TableName "orders" while' in found["reason"] and "One/Table" in found["reason"]
 
 
+@pytest.mark.parametrize(("name", "expected"), [("feed", {"New/Outputs.Arn": FAILS}), ("!Ref AWS::StackName", {})])
+def test_a_renamed_nested_stack_meets_the_export_of_the_old_one(tmp_path, name, expected):
+    child = template(Topic=("SNS::Topic", "")) + f"Outputs: {{Arn: {{Value: !Ref Topic, Export: {{Name: {name}}}}}}}"
+    for side in ("old", "new"):
+        write(tmp_path, f"{side}/child.yaml", child)
+    stack = "CloudFormation::Stack", "TemplateURL: child.yaml"
+    assert failures(tmp_path, template(Old=stack), template(New=stack)) == expected
+
+
 def test_a_secret_name_is_not_shown(tmp_path):
     head = "Parameters: {Name: {Type: String, NoEcho: true}}"
     old, new = (template(head, **{name: ("SQS::Queue", "QueueName: !Ref Name")}) for name in "AB")

@@ -203,3 +203,12 @@ def test_what_an_unknown_stage_selects_is_compared_case_by_case(tmp_path, before
     data = plan(tmp_path, STAGES, STAGES.replace(before, after))
     assert actions(data) == expected
     assert [each["certain"] for each in data["failures"]] == failures
+
+
+def test_a_name_that_moves_in_one_case_moves_the_ref(tmp_path):
+    old = "Conditions: {Open: !Equals [!Ref AWS::AccountId, a]}\n" + resources(
+        Vpc=("EC2::VPC", "CidrBlock: 10.0.0.0/16"),
+        Group=("Logs::LogGroup", "LogGroupName: !If [Open, !Ref Vpc, b]"),
+        Stream=("Logs::LogStream", "LogGroupName: !Ref Group"),
+    )
+    assert actions(plan(tmp_path, old, old.replace("/16", "/17"))) == {"Vpc": REPLACED, "Group": MAY, "Stream": MAY}

@@ -122,7 +122,7 @@ class _Clashes:
     def _with_leaver(self, wish: _Wish, holder: Change) -> UpdateFailure:
         name = wish.change.name
         reason = f"It takes {_thing(wish, holder.entry)} while {holder.name} has it, since an update deletes last."
-        if not wish.claim.exclusive.is_refused:
+        if not (wish.claim.exclusive.is_refused or wish.claim.exclusive.is_name):
             reason += f" If AWS accepts that, deleting {holder.name} may undo it."
         if holder.fate and holder.fate.outcome == "retained":
             way_round = f"or import the retained {holder.name} under the new logical ID."

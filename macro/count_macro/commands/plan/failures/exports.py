@@ -9,7 +9,7 @@ from ....aws.client import AwsError
 from ....core.diagnostics import shorten
 from ....core.values import Json
 from ..changes import ChangeSet
-from ..replacement.side import Entry
+from ..replacement.side import Entry, stack_of
 from .failure import UpdateFailure
 
 
@@ -51,6 +51,21 @@ def imported_exports(changes: ChangeSet) -> Iterator[UpdateFailure]:
             reason = f"{event}, while it is imported by {shorten(', '.join(importers), 300)}."
             fix = "Add an export under a new name, move each importer to it, and remove the old one after that."
             yield UpdateFailure(place, export.is_sure, reason, fix)
+
+
+def moved_exports(changes: ChangeSet) -> Iterator[UpdateFailure]:
+    """An export that passes from one stack of the tree to another is still taken when the other asks for it."""
+    old, new = changes.sides.old, changes.sides.new
+    holders = {_name(entry): stack_of(output) for output, entry in old.all_outputs.items() if _name(entry)}
+    for output, entry in new.all_outputs.items():
+        stack, _, logical_id = output.rpartition("/")
+        holder = holders.get(_name(entry), stack)
+        was_exported = output in old.all_outputs and _name(old.all_outputs[output]) == _name(entry)
+        if holder != stack and not was_exported:
+            certain = holder not in new.stacks and entry.present == TRUE
+            reason = f"It takes its export name from {holder or 'the root stack'}, and an update deletes last."
+            fix = "Choose another name, or remove the old export in an update of its own first."
+            yield UpdateFailure(f"{stack}/Outputs.{logical_id}".removeprefix("/"), certain, reason, fix)
 
 
 def assumed_of_exports(changes: ChangeSet) -> Iterator[str]:

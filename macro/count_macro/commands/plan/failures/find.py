@@ -3,7 +3,7 @@
 from ..changes import ChangeSet
 from .apis import unserved_methods
 from .clashes import clashes
-from .exports import imported_exports
+from .exports import imported_exports, moved_exports
 from .failure import UpdateFailure
 from .references import dangling_references
 from .refusals import refused_changes
@@ -15,6 +15,7 @@ def find_failures(changes: ChangeSet) -> list[UpdateFailure]:
         *unfit_stacks(changes.sides),
         *unexpanded_loops(changes.sides),
         *imported_exports(changes),
+        *moved_exports(changes),
         *refused_changes(changes),
         *dangling_references(changes),
         *clashes(changes),

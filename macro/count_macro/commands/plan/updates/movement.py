@@ -8,7 +8,7 @@ import re
 from collections.abc import Mapping
 
 from ....analysis.differences import part_at
-from ....analysis.schemas import NESTED_STACK, Schema, schema_of
+from ....analysis.schemas import NESTED_STACK, Pointer, Schema, schema_of
 from ....analysis.symbols import Reference, Symbol, joined, parts_of
 from ....core.values import Json
 from ..changes import Action, Change
@@ -77,7 +77,7 @@ class Movement:
         if change.entry.type == NESTED_STACK and not target.attribute and not change.is_remade:
             return False
         name = self._custom_name(target, self._new)
-        is_name_edited = any(edit.difference.new == name for edit in change.edits)
+        is_name_edited = any(edit.difference.path[:1] == _echoed(target, schema) for edit in change.edits)
         if name and name == self._custom_name(target, self._old) and not is_name_edited:
             return False
         if change.is_remade and target.attribute in ("", "Arn", *schema.identifiers):
@@ -93,17 +93,20 @@ class Movement:
         return joined(pieces)
 
     def _custom_name(self, target: Reference, side: Side) -> Json:
-        """The property that a reference hands back: a `Ref` gives the identifier, and `QueueName` the `QueueName`."""
+        """The value of the property that a reference hands back, if it is surely set."""
         entry = side.resources.get(target.resource)
-        if entry is None or not isinstance(entry.properties, dict):
+        pointer = _echoed(target, schema_of(entry.type, self._region)) if entry else None
+        if entry is None or pointer is None or not isinstance(entry.properties, dict):
             return None
-        schema = schema_of(entry.type, self._region)
-        fields = [target.attribute] if target.attribute else list(schema.identifiers)
-        if len(fields) != 1 or (fields[0],) not in schema.create_only:
-            return None
-        name = part_at(entry.properties, (fields[0],))
+        name = part_at(entry.properties, pointer)
         is_set = isinstance(name, str) or (isinstance(name, Symbol) and not name.optional)
         return name if is_set else None
+
+
+def _echoed(target: Reference, schema: Schema) -> Pointer | None:
+    """The fixed property that a reference hands back: the identifier for a `Ref`, or the one of an attribute's name."""
+    pointer = (target.attribute,) if target.attribute else tuple(schema.identifiers)
+    return pointer if len(pointer) == 1 and pointer in schema.create_only else None
 
 
 def _secret_moves(change: Change, old: Entry, key: str) -> bool | None:
