@@ -138,7 +138,7 @@ Outputs:
     Value: !Ref MacroName
   Version:
     Description: The version of the function's code.
-    Value: 0.3.0  # A test keeps this equal to count_macro/version.py.
+    Value: 0.2.0  # A test keeps this equal to count_macro/version.py.
   FunctionArn:
     Description: What a macro in another account points at.
     Value: !GetAtt Function.Arn
