@@ -72,3 +72,17 @@ template:
   Resources:
     A: {Type: T, ForEach: {In: {a: {N: aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa!}}, Fields: {N: {AllowedPattern: "(a+|a)+"}}}}
 error: ['Resources.A.ForEach.In.a.N (item "a"): that matches']
+---
+name: a default is held to Fields, be it a list, a parameter or part of a computed mapping
+parameters: {Stage: prd}
+template:
+  Parameters: {Stage: {Type: String}}
+  Metadata: {CountMacro: {Let: {Base: {N: prd}, Shape: {N: {AllowedValues: [prod]}}}}}
+  Resources:
+    A: {Type: T, ForEach: {In: {a: {}}, Defaults: {N: [prod, prd]}, Fields: {N: {Type: List, AllowedValues: [prod]}}}}
+    B: {Type: T, ForEach: {In: {a: {}}, Defaults: {N: !Ref Stage}, Fields: !Ref Shape}}
+    C: {Type: T, ForEach: {In: {a: {N: prod}, b: }, Defaults: !Ref Base, Fields: !Ref Shape}}
+error:
+  - 'Resources.A.ForEach.Defaults.N.1: Did you mean prod'
+  - 'Resources.B.ForEach.Defaults.N: Did you mean prod'
+  - 'Resources.C.ForEach.Defaults.N (item "b"): Did you mean prod'

@@ -104,3 +104,9 @@ error:
   - 'from parameter Size'
   - '{Count: ...}'
   - '[...]'
+---
+name: a snippet's Fields cannot quote what is not handed over
+parameters: {Word: hunter2}
+template: {L: [{ForEach: {In: {a: {N: x}}, Fields: {N: {AllowedPattern: !Ref Word}}}, V: !Ref Each.N}]}
+error: ['L.0.ForEach.Fields.N.AllowedPattern: handed over']
+never: [hunter2]

@@ -5,16 +5,17 @@ from decimal import Decimal
 from functools import partial
 
 from ...core.diagnostics import Fault, Path, Reported, Unknown, shorten, show, show_all
+from ...core.lazy import Lazy
 from ...core.limits import Cost
 from ...core.patterns import compile_pattern
 from ...core.templates import descend
-from ...core.values import NUMBER, OMITTED, Json, Pieces, is_record, known_text, ref_name, with_text_keys
+from ...core.values import NUMBER, OMITTED, Json, Pieces, as_list, is_record, known_text, ref_name, with_text_keys
 from ..context import Site
 from ..scope import SKIPPED, Batch, Item, Scope
 from ..syntax.loops import SHARED, LevelOptions
 from .details import before_positions, compile_details
 from .items import entries_of
-from .options import compile_decision, option_site
+from .options import compile_option, option_site
 
 _LISTS = {"List": None, "List<String>": "String", "List<Number>": "Number", "CommaDelimitedList": "String"}
 _TYPES = ("String", "Number", "Boolean", "Mapping", *_LISTS)
@@ -128,14 +129,16 @@ def _read_rules(node: Json, site: Site) -> dict[str, Rule]:
 def compile_fields(options: LevelOptions, outer: Site, inner: Site) -> Callable[[Batch, Scope], None]:
     """Checks every record of a batch, as it was written and before `Where`."""
     site = option_site(outer, options.path_of("Fields")).with_mode(eager=not is_record(options.written["Fields"]))
-    rules_of = compile_decision(options.written["Fields"], site, lambda value: _read_rules(value, site))
+    # A message quotes the rules, so they are no place for what a snippet withholds.
+    rules_of = compile_option(options.written["Fields"], site, lambda value: _read_rules(value, site))
     early = before_positions(outer, inner).with_mode(deferred=True)
     attach = compile_details(options, early, key=False, defaults=True)
+    written_defaults = _plain_defaults(options.written.get("Defaults"), site)
     budget = site.context.budget
 
     def check(batch: Batch, scope: Scope) -> None:
         rules, failure = rules_of(scope), None
-        for steps, fault in _faults_in_defaults(options.written.get("Defaults"), rules):
+        for steps, fault in _faults_in_defaults(written_defaults, rules):
             failure = outer.moved(options.path_of("Defaults") + steps).report(fault)
         for item in batch.items:
             budget.take_item()
@@ -144,6 +147,8 @@ def compile_fields(options: LevelOptions, outer: Site, inner: Site) -> Callable[
                 attach((*scope, item))
             for steps, fault in _faults_in_item(item, rules, site):
                 failure = site.context.report.add(fault, _row(item, options, outer) + steps, _label(item))
+            for steps, fault in _faults_in_defaults(_computed_defaults(item, rules), rules):
+                failure = outer.moved(options.path_of("Defaults") + steps).report(fault, (*scope, item))
             if failure and site.context.report.is_saturated:
                 break
         if failure:
@@ -152,10 +157,30 @@ def compile_fields(options: LevelOptions, outer: Site, inner: Site) -> Callable[
     return site.parameters.for_deciding(check)
 
 
-def _faults_in_defaults(defaults: Json, rules: dict[str, Rule]) -> Iterator[tuple[Path, Fault]]:
-    """Only plain values are looked at. One that is computed may rest on what `Where` would rule out."""
-    for name, default in with_text_keys(defaults).items() if is_record(defaults) else ():
-        if name in rules and isinstance(default, str | int | float) and "${" not in str(default):
+def _plain_defaults(written: Json, site: Site) -> dict[str, Json]:
+    """The written-out `Defaults` that are the same for all items. Any other may rest on what `Where` would rule out."""
+
+    def is_plain(node: Json) -> bool:
+        if ref_name(node) in site.parameters.declarations:
+            return True
+        return all(isinstance(part, str | int | float) and "${" not in str(part) for part in as_list(node))
+
+    defaults = with_text_keys(written) if is_record(written) else {}
+    return {name: node for name, node in defaults.items() if is_plain(node)}
+
+
+def _computed_defaults(item: Item, rules: dict[str, Rule]) -> dict[str, Json]:
+    """The fields that an item takes from `Defaults` that are computed as a whole, as `!Ref Base` is."""
+    if not isinstance(item.defaults, Lazy) or not (item.value is None or is_record(item.value)):
+        return {}
+    own = with_text_keys(item.value or {})
+    taken = [name for name in rules if name not in own and name in item.default_cells()]
+    return {name: item.default_cells()[name].get() for name in taken}
+
+
+def _faults_in_defaults(defaults: dict[str, Json], rules: dict[str, Rule]) -> Iterator[tuple[Path, Fault]]:
+    for name, default in defaults.items():
+        if name in rules:
             yield from (((name, *steps), fault) for steps, fault in rules[name].faults(default))
 
 
