@@ -160,3 +160,19 @@ error:
   - 'Resources.A.Properties.V: Like: Zones'
   - 'Resources.A.Properties.W: Like: Zones'
   - 'Resources.B.Properties.V: !Sub'
+---
+name: a Keep key must match an item that is written out in the template's Let
+template:
+  Metadata: {CountMacro: {Let: {Names: [orders, mail]}}}
+  Resources: {Q: {Type: T, ForEach: {In: !Ref Names, Keep: {billing: Old}}}}
+error: ['Resources.Q.ForEach.Keep.billing: The keys are: orders, mail']
+---
+name: a Keep key may be absent from a shared value that a parameter shapes
+parameters: {More: mail}
+template:
+  Parameters: {More: {Type: String}}
+  Metadata: {CountMacro: {Let: {Names: [orders, !Ref More]}}}
+  Resources: {Q: {Type: T, ForEach: {In: !Ref Names, Keep: {billing: Old}}}}
+expect:
+  Metadata: null
+  Resources: {QOrders: {Type: T}, QMail: {Type: T}}

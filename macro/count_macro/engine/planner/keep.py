@@ -7,7 +7,7 @@ from itertools import islice
 from ...core.diagnostics import Fault, nearest, shorten, show, show_all
 from ...core.limits import Cost
 from ...core.templates import section, walk
-from ...core.values import NO_VALUE, Json, is_record, with_text_keys
+from ...core.values import NO_VALUE, Json, is_record, ref_name, with_text_keys
 from ..context import Site
 from ..named_loops import Level, Source
 from ..scope import SKIPPED, Batch, Item, Offer, Scope
@@ -66,6 +66,8 @@ class Keep:
         source = self._levels[0].source
         start = _first_number(source, batch)
         keys = {item.final_key(): None for item in batch.items if item.value is not SKIPPED}
+        is_shared = ref_name(source.options.get("In")) in self._site.context.lets
+        is_written_out = source.literal or (is_shared and is_fixed)
         # A key is easily confused with the item that `Key` computed it from, and with the name of its copy.
         alike = {_loosely(str(self._site.path[1]) + key): key for key in keys}
         alike |= {_loosely(str(item.value)): item.final_key() for item in batch.items if _is_scalar(item)}
@@ -78,7 +80,7 @@ class Keep:
                 return Fault(f"{cause}, but is nearly {show(alike[_loosely(key)])}.", "Spell it as the item's key is.")
             if name in keys:
                 return Fault(f"{cause}, and its name does.", "Swap them: the key comes first.")
-            if source.literal:
+            if is_written_out:
                 return Fault(f"{cause}.", f"The keys are: {show_all(keys)}.", (key, keys))
             if start is not None and (not _NUMBER.fullmatch(key) or int(key) < start):
                 option = "Count" if source.counts else "Chunk"
