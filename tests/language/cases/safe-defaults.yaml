@@ -164,3 +164,16 @@ error:
   - 'Resources.A.Properties.V: parameter named items'
   - 'Resources.A.Properties.W: parameter named items'
   - 'Resources.B.Properties.V: parameter named Teir'
+---
+name: a Sub that has lost its braces is written text
+parameters: {Names: "a,b"}
+template:
+  Parameters: {Names: {Type: String}}
+  Resources:
+    A: {Type: T, ForEach: !Sub Names}
+    B: {Type: T, ForEach: !Sub $Names}
+    C: {Type: T, ForEach: {In: {a: {Env: prod}}, Where: !Equals [!Sub Env, prod]}}
+error:
+  - 'Resources.A.ForEach: Write !Ref Names'
+  - 'Resources.B.ForEach: one word $Names'
+  - 'Resources.C.ForEach.Where: compares written text'

@@ -79,8 +79,8 @@ def is_surely_variable(text: str, site: Site) -> bool:
 
 
 def _is_written(node: Json) -> bool:
-    """Whether a node has no function, loop or placeholder in it."""
-    has_mapping = any(isinstance(part, dict) for _, part in walk(node))
+    """Whether a node has no placeholder in it, and no loop or function but an `Fn::Sub` with nothing to fill in."""
+    has_mapping = any(isinstance(part, dict) and function_name(part) != "Fn::Sub" for _, part in walk(node))
     return not has_mapping and not any("${" in text for text in strings(node))
 
 
@@ -89,6 +89,8 @@ def _given_texts(node: Json, *, or_split: bool = True) -> Iterator[str]:
     match node:
         case str():
             yield node
+        case {"Fn::Sub": str(text)} if "${" not in text:
+            yield text
         case {"Fn::If": [_, then, otherwise]}:
             yield from _given_texts(then, or_split=or_split)
             yield from _given_texts(otherwise, or_split=or_split)
