@@ -53,6 +53,12 @@ def test_a_member_of_a_list_leads_to_its_place_in_the_field():
         ("!Ref Each.Delay", {}, (*ROWS, "mail")),
         ("!Ref Each.Delay * 2", {"Delay": "soon"}, (*ROWS, "mail", "Delay")),
         ("!Ref Each.Dealy", {"Delay": 1}, ()),
+        ("!Ref Each.Delay | lower", {"Delay": [1]}, (*ROWS, "mail", "Delay")),
+        ("after-${Each.Delay}", {"Delay": {"Min": 1}}, (*ROWS, "mail", "Delay")),
+        ("!Ref Each.Delay | host 1", {"Delay": "10.0.0/33"}, (*ROWS, "mail", "Delay")),
+        ("!Ref Queue(Each.Delay)", {"Delay": "post"}, (*ROWS, "mail", "Delay")),
+        ("after-${Each.Over}", {"Over": {}}, ()),
+        ("!Ref Each.Delay | pad Each.Tier", {"Delay": 1}, ()),
     ],
 )
 def test_an_error_names_the_row_only_if_the_record_is_at_fault(value, mail, row):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from enum import Enum, auto
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeVar
 
 from ..core.diagnostics import Fault, Path, Report, Reported, show
@@ -12,7 +12,7 @@ from ..core.lazy import Lazy
 from ..core.limits import Budget
 from ..core.parameters import Parameters
 from ..core.templates import walk
-from ..core.values import CONTAINERS, Json, Spread
+from ..core.values import CONTAINERS, Json, Spread, is_record
 from .fragment import Fragment
 from .named_loops import Followed, Level, NamedLoop, Variable
 from .scope import Copy, Item, Render, Scope
@@ -56,6 +56,20 @@ class Context:
     def places(self) -> Trace:
         """Finds where a record was written. Without a trace, it knows only those that the macro left as they were."""
         return self.trace or Trace(self.fragment.tree)
+
+    def row_at_fault(self, fault: Fault, items: list[Item]) -> Path:
+        """Where the field that was read last is written, if the fault quotes its value."""
+        if not self.last_field or not items:
+            return ()
+        holder, step = self.last_field
+        value = holder[step]
+        if show(value) not in fault.cause:
+            return ()
+        if isinstance(value, CONTAINERS):  # Unless another record has a single value there, the body is at fault.
+            records = (other.value for item in items for other in item.batch.items if is_record(other.value))
+            if all(isinstance(record.get(step, value), CONTAINERS) for record in records):
+                return ()
+        return self.places.path_of(holder, step)
 
     def may_exist(self, loop: NamedLoop, copy: Copy) -> bool:
         """Whether a copy's condition is true, or not known yet."""
@@ -191,6 +205,8 @@ class Site(NamedTuple):
             return fault
         items = [slot for slot in scope if isinstance(slot, Item)]
         parameters = items[-1].batch.parameters if items else ()
+        if not fault.find_row:
+            fault.find_row = partial(self.context.row_at_fault, fault, items)
         return self.context.report.add(fault, self.path, _label(scope[0] if scope else None, items), parameters)
 
     def placing(self, compute: Callable[[], T]) -> T:

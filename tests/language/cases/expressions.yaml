@@ -192,3 +192,11 @@ template:
 expect:
   Resources:
     AMail: {Type: T, Properties: {V: {Size: 1}, W: true}}
+---
+name: zero is false however it is spelled
+parameters: {Share: "0.0", Half: "0.5"}
+template:
+  Parameters: {Share: {Type: Number}, Half: {Type: Number}}
+  Resources: {A: {Type: T, Properties: {V: !Ref 1 if Share else 2, W: !Ref 1 if Half else 2}}}
+expect:
+  Resources: {A: {Type: T, Properties: {V: 2, W: 1}}}

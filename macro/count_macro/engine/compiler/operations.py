@@ -1,10 +1,10 @@
 """Computes a parsed expression: its operators and its filters. This is where they are charged to the budget."""
 
 import operator
+import re
 from collections.abc import Callable
-from functools import partial
 
-from ...core.diagnostics import Fault, Path, shorten, show
+from ...core.diagnostics import Fault, shorten, show
 from ...core.limits import Cost
 from ...core.values import Json, Pieces, is_nothing, json_size, whole_number, without_trailing_blanks
 from ..context import Site
@@ -14,7 +14,7 @@ from .filters import DEFAULT, Missing, Pace, filter_of, read_argument
 from .variables import compile_name
 
 _Step = Callable[[Json, Scope], Json]  # Takes the value so far through one filter.
-_FALSE_TEXTS = ("", "false", "0")  # A parameter's value arrives as text.
+_FALSE_TEXT = re.compile(r"|false|-?0+(\.0+)?")  # A parameter's value arrives as text.
 _NEARLY_FALSE = ("false", "no", "off")
 _ON_NUMBERS: dict[str, Callable[[int, int], int]] = {
     "+": operator.add,
@@ -80,7 +80,7 @@ def _is_true(node: Json, site: Site) -> bool:
         return bool(value) and not is_nothing(value)
     if value != "false" and len(value) <= len("false") and value.lower() in _NEARLY_FALSE:
         raise Fault(f"The text {show(value)} would count as true.", "Write false, or compare the text with ==.")
-    return site.evaluator.text(value) not in _FALSE_TEXTS
+    return not _FALSE_TEXT.fullmatch(site.evaluator.text(value))
 
 
 def _compile_operation(node: Operation, site: Site) -> Render:
@@ -115,23 +115,9 @@ def _compile_number(node: Node, site: Site) -> Callable[[Scope], int]:
 
     def number(scope: Scope) -> int:
         value = render(scope)
-        try:
-            return value if type(value) is int else whole(value, what)
-        except Fault as fault:
-            _blame_field(fault, node, site)
-            raise
+        return value if type(value) is int else whole(value, what)
 
     return number
-
-
-def _blame_field(fault: Fault, node: Node, site: Site) -> None:
-    """If the node is a field, which has just been read, the fault is that of its record."""
-    if isinstance(node, Name) and node.fields and site.context.last_field:
-        fault.find_row = partial(_row, site, *site.context.last_field)
-
-
-def _row(site: Site, holder: Json, step: Json) -> Path:
-    return site.context.places.path_of(holder, step)
 
 
 def _compile_filtered(node: Filtered, site: Site) -> Render:
