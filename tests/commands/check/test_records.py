@@ -23,6 +23,12 @@ def looping(options, body=KEPT, before=""):
             "Enabeld",
         ),
         ("In: !FindInMap [M], Defaults: {Retain: false}", KEPT, "Mappings: {M: {a: {Retian: true}}}", "Retian"),
+        (
+            "In: {a: {Retain: false, a: {Retian: true}}}",
+            "Metadata: {A: !Ref Each.Retain, B: !Ref Each | get Each::Key | has 'Retain'}",
+            "",
+            "Retian",
+        ),
         ("In: {a: {Disk: {Szie: 1}}}", "Metadata: {A: \"${Each.Disk | has 'Size'}\"}", "", "Szie"),
         (
             "In: {a: {Tabel: x}}",
@@ -59,6 +65,8 @@ def test_a_mistyped_field_in_a_parameters_json(findings):
         ("In: {a: {Ports: 1}}, Defaults: {Port: 2}", "Metadata: {A: !If [false, !GetAtt Each.Ports, x]}"),
         ("In: {a: {Prio: 1, Stages: {prod: {}}}}", "Metadata: {A: !Ref Each.Prio}"),
         ("In: {names: {Name: a}}", "Metadata: {A: !Ref Each.Name}"),
+        ("In: {a: {Name: a, Contact: {name: Ann}}}", "Metadata: {A: !Ref Each.Name}"),
+        ("In: {a: {Port: 1, Peers: [{Ports: 2}]}}", "Metadata: {A: !Ref Each.Port}"),
     ],
 )
 def test_a_field_that_is_read_or_like_no_other_passes(findings, options, body):
@@ -88,6 +96,13 @@ def test_an_item_whose_spelling_is_lost(findings, items, body, spelling):
     assert (found.rule, found.severity, found.line) == ("retyped-item", "error", 4)
     assert f'"{spelling}"' in found.fix
     assert findings(template.replace(f" {spelling}", f' "{spelling}"').replace("[07", '["07"')) == []
+
+
+@pytest.mark.parametrize("where", ['!Equals [!Ref Each.Land, "no"]', "!Ref Each.Land == Home"])
+def test_an_item_that_is_compared_with_its_spelling(findings, where):
+    more = '  Other: {Type: AWS::SNS::Topic}\nParameters: {Home: {Type: String, Default: "no"}}'
+    found = findings(looping(f"In: {{a: {{Land: no}}}}, Where: {where}", "", more))
+    assert [each.rule for each in found] == ["retyped-item"]
 
 
 def test_an_item_of_a_cycle(findings):

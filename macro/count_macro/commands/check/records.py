@@ -11,7 +11,7 @@ from itertools import islice
 
 from ...core.diagnostics import Path, shorten
 from ...core.templates import descend, walk
-from ...core.values import Json, is_record
+from ...core.values import is_record
 from ...reporting.findings import Finding
 from .catalogue import RULES
 from .mentions import Mentions
@@ -30,7 +30,7 @@ def unread_fields(subject: Subject) -> Iterator[Finding]:
     """A record that lacks a field which is expected, and has one like it that nothing reads."""
     for data in (*subject.loops.data, *_json_parameters(subject)):
         for (container, field, near), places in islice(_suspect_fields(subject, data).items(), MOST_TRIALS):
-            if _is_read(subject, data, container, field):
+            if _is_read(subject, data, container, field) or _is_in_a_note(subject, data, places[0][:-1], near):
                 continue
             cause = f"Nothing reads the field {shorten(field)}, and this record has no {shorten(near)}."
             if data.place[0] == "Parameters":
@@ -45,10 +45,9 @@ def _suspect_fields(subject: Subject, data: Data) -> dict[tuple[Path, str, str],
     records = [(path, node) for path, node in walk(data.tree, data.place) if path != data.place and is_record(node)]
     if not records:
         return {}
-    readers = [subject.written(entry) for entry in subject.loops.readers(data.place)]
-    read, defaulted = subject.loops.fields_read(readers), _fields_with_defaults(readers)
-    unread = {field for _, record in records for field in record} - read - defaulted
-    slips = {field: near for field in unread if (near := meant(field, sorted(read | defaulted)))}
+    expected = _expected_fields(subject, data)
+    unread = {field for _, record in records for field in record} - expected
+    slips = {field: near for field in unread if (near := meant(field, sorted(expected)))}
     suspects = defaultdict(list)
     for path, record in records:
         for field in record:
@@ -57,21 +56,42 @@ def _suspect_fields(subject: Subject, data: Data) -> dict[tuple[Path, str, str],
     return suspects
 
 
-def _fields_with_defaults(readers: list[Json]) -> set[str]:
-    return {str(path[-1]) for path, _ in walk(readers) if "Defaults" in path[-2:-1]}
+def _expected_fields(subject: Subject, data: Data) -> set[str]:
+    """Those that the data's readers name, or have a default for."""
+    readers = [subject.written(entry) for entry in subject.loops.readers(data.place)]
+    defaulted = {str(path[-1]) for path, _ in walk(readers) if "Defaults" in path[-2:-1]}
+    return subject.loops.fields_read(readers) | defaulted
 
 
 def _is_read(subject: Subject, data: Data, container: Path, field: str) -> bool:
-    """Whether the result changes if the field is renamed, as when records are passed on whole.
+    """Whether the result changes if the field is renamed, as when records are passed on whole."""
+    return _changes_result(subject, data, container, field, f"{field}Renamed")
 
-    The new name goes into the record's siblings too, since `Where` may drop the record itself.
+
+def _is_in_a_note(subject: Subject, data: Data, record: Path, near: str) -> bool:
+    """Whether a record lies in a field that nothing reads, so that `near` would mean nothing there either.
+
+    That field is one which the source does not name, beside one that it does. A computed name could still read it.
+    """
+    expected = _expected_fields(subject, data)
+    for end in range(len(data.place) + 1, len(record)):
+        holder, _ = descend(data.tree, record[len(data.place) : end])
+        if is_record(holder) and record[end] not in expected and not expected.isdisjoint(holder):
+            return not _changes_result(subject, data, record[:-1], near, near)
+    return False
+
+
+def _changes_result(subject: Subject, data: Data, container: Path, removed: str, added: str) -> bool:
+    """Whether it matters if records lose one field and gain another.
+
+    All the container's records are changed, since `Where` may drop the one in question.
     """
     siblings, _ = descend(data.tree, container[len(data.place) :])
     changes = {}
     for step, record in siblings.items() if isinstance(siblings, dict) else enumerate(siblings):
         if is_record(record):
-            others = {name: value for name, value in record.items() if name != field}
-            changes[(*container, step)] = others | {f"{field}Renamed": "text"}
+            others = {name: value for name, value in record.items() if name != removed}
+            changes[(*container, step)] = others | {added: "text"}
     trial = subject.trial_with(data, changes)
     return trial is None or trial != subject.expanded_sections
 

@@ -60,7 +60,7 @@ def retyped_items(subject: Subject) -> Iterator[Finding]:
             trial = subject.trial_with(data, spellings)
             if trial is None or trial == subject.expanded_sections:
                 continue
-            changes, compared = list(_changes(subject.expanded_sections, trial)), _quoted_texts(subject, data)
+            changes, compared = list(_changes(subject.expanded_sections, trial)), _compared_texts(subject, data)
             for path, spelling in spellings.items():
                 value = subject.written(path)
                 if spelling in compared or _is_another_number(value, spelling) or _shows(subject, path, changes):
@@ -82,10 +82,12 @@ def _changes(real: Json, quoted: Json) -> Iterator[_Change]:
             yield _Change(path, found, node)
 
 
-def _quoted_texts(subject: Subject, data: Data) -> set[str]:
-    """What the expressions that may read the data have in quotes, as in `Each.Country == 'no'`."""
-    texts = strings([subject.written(entry) for entry in subject.loops.readers(data.place)])
-    return {quoted for text in texts for quoted in re.findall("'([^']*)'", text)}
+def _compared_texts(subject: Subject, data: Data) -> set[str]:
+    """What the data may be compared with: the `no` of `Each.Country == 'no'`, of `Fn::Equals` or of a parameter."""
+    readers = [subject.written(entry) for entry in subject.loops.readers(data.place)]
+    texts = {quoted for text in strings(readers) for quoted in re.findall("'([^']*)'", text)}
+    operands = [node for path, node in walk(readers) if path[-1:] in (("Fn::Equals",), ("Fn::Contains",))]
+    return texts | {*strings([operands, list(subject.expansion.values_used.values())])}
 
 
 def _is_another_number(value: Json, spelling: str) -> bool:
