@@ -128,3 +128,95 @@ def test_a_folder_is_planned_against_the_stacks_that_its_samconfig_names(tmp_pat
     done = run("plan", ".", "--stack", "--config-env", "dev", cwd=tmp_path, env=emulator.env)
     assert done.returncode == 1
     assert "other.yaml (dev): not planned" in done.stdout and "template.yaml (dev): 1 added" in done.stdout
+
+
+NESTING = "Resources:\n  Child: {Type: AWS::CloudFormation::Stack, Properties: {TemplateURL: %s}}\n"
+BOTH, ONE = TABLES % ', Default: "a,b"', TABLES % ", Default: a"
+PROD = '[prod.deploy.parameters]\nstack_name = "prod"\n'
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ({"t.yaml": BOTH}, {"samconfig.toml": stage("live", "a", stack="prod") + 'region = "eu-west-1"\n'}),
+        ({"template.yaml": BOTH, "t.yaml": ONE}, {"samconfig.toml": PROD + 'template_file = "t.yaml"\n'}),
+        ({"t.yaml": BOTH}, {"template.yaml": NESTING % "t.yaml"}),
+        ({"template.yaml": NESTING % "t.yaml", "t.yaml": BOTH}, {"template.yaml": None}),
+    ],
+    ids=["a region is set", "a neighbour takes over", "it becomes a child", "its child takes over"],
+)
+def test_a_stack_is_compared_with_whatever_deployed_it(project, old, new):
+    output = project(old | {"samconfig.toml": PROD}, new, code=3)
+    assert "TableB" in output and "has gone" not in output
+
+
+def test_a_template_that_is_linked_into_each_stages_folder_is_planned_in_each(project, tmp_path):
+    for name in ("dev", "prod"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "template.yaml").symlink_to("../t.yaml")
+    old = {"t.yaml": ONE, "dev/samconfig.toml": stage("dev", "a"), "prod/samconfig.toml": stage("prod", "a,b")}
+    assert "TableB" in project(old, {"prod/samconfig.toml": stage("prod", "a")}, code=3)
+
+
+def test_a_nested_template_with_a_stack_of_its_own_is_planned_as_that_too(project):
+    old = {"t.yaml": NESTING % "db/t.yaml", "db/t.yaml": ONE, "db/samconfig.toml": stage("prod", "a,b")}
+    assert "TableB" in project(old, {"db/samconfig.toml": stage("prod", "a")}, code=3)
+
+
+@pytest.mark.parametrize(("names", "code"), [("a,b", 0), ("a", 1)])
+def test_a_change_to_a_samconfig_that_goes_with_no_template_does_not_pass(project, names, code):
+    old = {"infra/t.yaml": ONE, "samconfig.toml": stage("prod", "a,b")}
+    output = project(old, {"samconfig.toml": stage("prod", names)}, code=code)
+    assert ("Set template_file" in output) == bool(code)
+
+
+def test_a_single_plan_names_the_stages_that_it_leaves_out(project):
+    output = project({"t.yaml": ONE, "samconfig.toml": stage("prod", "a,b")}, {}, "t.yaml", code=0)
+    assert "Assumed: The stack is none of samconfig.toml: prod." in output
+
+
+@pytest.mark.parametrize(
+    ("option", "suffix", "text"),
+    [
+        ("--parameters-file", "json", '[{"ParameterKey": "Names", "ParameterValue": "%s"}]'),
+        ("--config-file", "toml", stage("default", "%s")),
+    ],
+)
+def test_a_file_of_values_is_followed_through_a_rename(project, option, suffix, text):
+    old = {"t.yaml": ONE, f"prod.{suffix}": text % "a,b", f"dev.{suffix}": text % "c,d"}
+    new = {f"prod.{suffix}": None, f"dev.{suffix}": None, f"values/prod.{suffix}": text % "a"}
+    output = project(old, new, "t.yaml", option, f"values/prod.{suffix}", code=3)
+    assert "TableB" in output and f"and was prod.{suffix}" in output
+
+
+def approval(template="", env="", reason="Closed"):
+    fields = {"template": template, "env": env, "item": "b"}
+    return f'[[approved]]\nreason = "{reason}"\n' + "".join(f'{k} = "{v}"\n' for k, v in fields.items() if v)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (
+            {"count-macro.toml": approval("x/t.yaml")},
+            {"x/t.yaml": None, "x/u.yaml": ONE, "count-macro.toml": approval("x/u.yaml")},
+        ),
+        (
+            {"count-macro.toml": approval(env="prod")},
+            {"x/samconfig.toml": stage("live", "a", stack="prod"), "count-macro.toml": approval(env="live")},
+        ),
+        (
+            {"x/count-macro.toml": approval("t.yaml")},
+            {"x/t.yaml": ONE, "x/count-macro.toml": None, "count-macro.toml": approval("x/t.yaml")},
+        ),
+        ({"y/count-macro.toml": approval()}, {"x/t.yaml": None, "y/t.yaml": ONE, "y/samconfig.toml": PROD}),
+    ],
+    ids=["its template", "its environment", "its file", "the template comes under it"],
+)
+def test_a_move_does_not_revive_a_spent_approval(project, old, new):
+    assert "TableB" in project({"x/t.yaml": BOTH, "x/samconfig.toml": PROD} | old, new, code=3)
+
+
+def test_the_change_that_mends_an_approval_can_pass(project):
+    old = {"t.yaml": BOTH, "count-macro.toml": approval(reason="")}
+    assert "(allowed)" in project(old, {"t.yaml": ONE, "count-macro.toml": approval()}, code=0)

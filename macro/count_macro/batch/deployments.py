@@ -14,7 +14,17 @@ from ..inputs.loader import Inputs, refuse_assignment
 from ..inputs.project import project_for
 from ..inputs.samconfig import Environment, environments_of
 from ..reporting.findings import Failure, Finding, InputError, UsageError
-from .templates import has_children, refuse_empty_folders, roots_among, templates_in, tree_of, written_children
+from .templates import (
+    has_children,
+    place_of,
+    refuse_empty_folders,
+    roots_among,
+    templates_in,
+    tree_of,
+    written_children,
+)
+
+_SAM_TEMPLATES = ("template.yaml", "template.yml", "template.json")  # What sam deploys if it is given none.
 
 
 class Deployment(NamedTuple):
@@ -29,8 +39,19 @@ class Deployment(NamedTuple):
         return os.path.abspath(self.template), self.environment.name
 
     @property
+    def folder(self) -> str:
+        return os.path.dirname(os.path.abspath(self.template))
+
+    @property
     def label(self) -> str:
-        return f"{self.template} ({self.environment.name})" if self.environment.option else self.template
+        is_plain = not self.environment.option and not os.path.isfile(self.template)
+        return self.template if is_plain else f"{self.template} ({self.environment.name})"
+
+    def has_own_stack(self, among: Sequence["Deployment"]) -> bool:
+        """An environment that serves several templates in its folder has one stack, for the one that sam deploys."""
+        served = [each for each in among if (each.folder, each.environment) == (self.folder, self.environment)]
+        is_deployed = len(served) == 1 or os.path.basename(self.template) in _SAM_TEMPLATES
+        return bool(self.environment.stack_name) and is_deployed
 
     def inputs(self, shared: Inputs) -> Inputs:
         """The command's options, with this environment chosen."""
@@ -63,25 +84,29 @@ def in_environment(found: list[Deployment], name: str | None) -> list[Deployment
 def deployments(paths: Sequence[str], inputs: Inputs) -> list[Deployment]:
     """Those of the root templates in the folders among `paths`. A path that is no folder is taken as a root."""
     files = inputs.files
-    trees: dict[str, tuple[str, Json]] = {}  # By real path, so that a file that is reached twice is done once.
+    trees: dict[str, tuple[str, Json]] = {}
     certain = set()
     for path in paths:
         if files.is_folder(path):
             found = dict(templates_in(path, files))
         else:
             found = {os.path.normpath(path): tree_of(path, files)}
-            certain.add(files.real_path(path))
+            certain.add(place_of(path, files))
         for template, tree in found.items():
-            trees.setdefault(files.real_path(template), (template, tree))
+            trees.setdefault(place_of(template, files), (template, tree))
 
-    candidates = {real: _deployments_of(template, tree, inputs) for real, (template, tree) in trees.items()}
-    certain |= {real for real, own in candidates.items() if any(each.environment.names_template for each in own)}
-    children = {real: written_children(template, tree, files) for real, (template, tree) in trees.items()}
-    for real in roots_among(children, certain):
-        if has_children(trees[real][1]):
-            children[real].update(child for each in candidates[real] for child in _computed_children(each, inputs))
+    candidates = {place: _deployments_of(template, tree, inputs) for place, (template, tree) in trees.items()}
+    certain |= {place for place, own in candidates.items() if any(each.environment.names_template for each in own)}
+    children = {place: written_children(template, tree, files) for place, (template, tree) in trees.items()}
+    for place in roots_among(children, certain):
+        if has_children(trees[place][1]):
+            children[place].update(child for each in candidates[place] for child in _computed_children(each, inputs))
     roots = roots_among(children, certain)
-    return [deployment for real, own in candidates.items() if real in roots for deployment in own]
+    served = {each.environment for place in roots for each in candidates[place]}
+    # A stack that no root serves is deployed from the nested template beside its samconfig.
+    spare = [each for own in candidates.values() for each in own if each.environment not in served]
+    of_roots = [deployment for place, own in candidates.items() if place in roots for deployment in own]
+    return [*of_roots, *(each for each in spare if each.has_own_stack(spare))]
 
 
 def _deployments_of(template: str, tree: Json, inputs: Inputs) -> list[Deployment]:
@@ -91,13 +116,13 @@ def _deployments_of(template: str, tree: Json, inputs: Inputs) -> list[Deploymen
 
 
 def _computed_children(deployment: Deployment, shared: Inputs) -> Iterator[str]:
-    """The real paths of the templates that are nested with this environment's values, as by `${Each}.yaml`."""
+    """The places of the templates that are nested with this environment's values, as by `${Each}.yaml`."""
     with suppress(Failure):  # The command meets the same fault, and reports it.
         loaded = deployment.inputs(shared).load(deployment.template)
         expanded = loaded.expand(also_declared=[given.name for given in loaded.sources()])
         for child in nested_templates(expanded, shared.macro_name):
             if isinstance(child, Child):
-                yield shared.files.real_path(child.expanded.document.path)
+                yield place_of(child.expanded.document.path, shared.files)
 
 
 def all_parameters(found: list[Deployment]) -> frozenset[str]:

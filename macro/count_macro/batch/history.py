@@ -4,11 +4,12 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 
-from ..documents.files import DISK, Files
+from ..documents.files import DISK
 from ..documents.revision import Revision
 from ..inputs.loader import Inputs
-from ..inputs.samconfig import environments_of
+from ..inputs.samconfig import config_in, environments_of, gives_values
 from .deployments import Deployment, deployments, in_environment
 from .templates import is_template
 
@@ -25,13 +26,28 @@ class History:
 
         After a rename, `sam deploy` updates the old stack. To call it a new one would pass that update unseen.
         """
-        environment = deployment.environment
-        if not environment.stack_name or self._is_among(deployment, self.revision):
+        if not deployment.environment.stack_name or self._is_settled(deployment):
             return None
-        stack = environment.stack_name, environment.region
-        same = [each for each in self._gone if (each.environment.stack_name, each.environment.region) == stack]
+        then, today = self._whole_repository
+        gone = [old for old in then if not any(_goes_on(old, new) for new in today)]
+        same = [old for old in gone if _is_one_stack(old, deployment)]
+        own_past = [old for old in then if _goes_on(old, deployment)]
+        if own_past:  # It may have stood beside the template that was deployed, and taken its place.
+            if own_past[0].has_own_stack(then) or not deployment.has_own_stack(today):
+                return None
+            same = [old for old in same if old.has_own_stack(then)]
+        same.sort(key=lambda old: not old.has_own_stack(then))
         # Stages in different accounts may share a stack's name, so one with the same environment comes first.
-        return next(iter(in_environment(same, environment.name) or same), None)
+        return next(iter(in_environment(same, deployment.environment.name) or same), None)
+
+    def unread_configs(self, paths: Sequence[str], planned: list[Deployment]) -> list[str]:
+        """The samconfigs under these paths that have changed and go with no template. Their values are not planned."""
+        if self._inputs.config_file:
+            return []
+        folders = {Path(file).parent for path in filter(DISK.is_folder, paths) for file in DISK.listing(path)}
+        configs = [str(config) for folder in sorted(folders) if (config := config_in(folder, DISK))]
+        changed = [file for file in _unread(configs, planned) if self._has_changed(file)]
+        return _unread(changed, self._whole_repository[1]) if changed else []
 
     def left_behind(self, paths: Sequence[str], today: list[Deployment]) -> tuple[list[Deployment], list[Deployment]]:
         """The revision's deployments under these paths that nothing goes on with.
@@ -52,14 +68,37 @@ class History:
         return emptied, abandoned
 
     @cached_property
-    def _gone(self) -> list[Deployment]:
-        """Those of the whole repository that are not there today, since a template may have come from any folder."""
-        then = deployments([os.path.relpath(self.revision.top)], self._inputs)
-        return [each for each in then if not self._is_among(each, DISK)]
+    def _whole_repository(self) -> tuple[list[Deployment], list[Deployment]]:
+        """The deployments then and today, since a template may have come from any folder."""
+        top = [os.path.relpath(self.revision.top)]
+        return deployments(top, self._inputs), deployments(top, replace(self._inputs, files=DISK))
 
-    def _is_among(self, deployment: Deployment, files: Files) -> bool:
-        if not files.is_file(deployment.template):
+    def _is_settled(self, deployment: Deployment) -> bool:
+        """Whether its environment is as it was, and no file beside it has gone. That saves reading the repository."""
+        template = deployment.template
+        if not self.revision.is_file(template):
             return False
-        environments = environments_of(deployment.template, self._inputs.config_file, files)
-        own = deployment.environment
-        return any((each.name, each.stack_name) == (own.name, own.stack_name) for each in environments)
+        config_file = self._inputs.config_file
+        if config_file and not self.revision.is_file(deployment.environment.source):
+            return True  # The plan finds the former name of that file.
+        if DISK.real_path(deployment.folder) in map(os.path.dirname, self.revision.gone):
+            return False
+        return deployment.environment in environments_of(template, config_file, self.revision)
+
+    def _has_changed(self, file: str) -> bool:
+        return self.revision.is_file(file) and self.revision.read_bytes(file) != DISK.read_bytes(file)
+
+
+def _is_one_stack(old: Deployment, new: Deployment) -> bool:
+    """A region that is not set may be any."""
+    regions = {old.environment.region, new.environment.region} - {None}
+    return old.environment.stack_name == new.environment.stack_name and len(regions) <= 1
+
+
+def _goes_on(old: Deployment, new: Deployment) -> bool:
+    return old.identity == new.identity and _is_one_stack(old, new)
+
+
+def _unread(configs: list[str], found: list[Deployment]) -> list[str]:
+    read = {each.environment.source for each in found}
+    return [file for file in configs if DISK.real_path(file) not in read and gives_values(file)]

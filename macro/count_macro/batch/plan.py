@@ -15,7 +15,7 @@ from .deployments import Deployment, all_parameters, wanted_deployments
 from .history import History
 from .workers import Progress, in_parallel
 
-_SAM_TEMPLATES = ("template.yaml", "template.yml", "template.json")  # What sam deploys if it is given none.
+_UNREAD = "This file has changed, but no template goes with it. Set template_file in it, or give --config-file."
 
 
 def plan_folders(paths: Sequence[str], request: Request, progress: Progress) -> Report:
@@ -27,6 +27,7 @@ def plan_folders(paths: Sequence[str], request: Request, progress: Progress) -> 
         emptied, abandoned = history.left_behind(paths, deployments)
         requests = [_against_history(each, history, request) for each in (*deployments, *emptied)]
         outcomes = in_parallel(_plan, requests, "Planning", progress)
+        outcomes += (Unplanned(file, "default", (), _UNREAD) for file in history.unread_configs(paths, deployments))
     else:
         abandoned = []
         outcomes = _against_stacks(deployments, request, progress)
@@ -71,23 +72,12 @@ def _against_stacks(deployments: list[Deployment], shared: Request, progress: Pr
         raise UsageError("One stack cannot serve several templates. Give --stack no name, to use each stack_name.")
     requests, unplanned = [], []
     for deployment in deployments:
-        if shared.stack or _has_own_stack(deployment, deployments):
+        if shared.stack or deployment.has_own_stack(deployments):
             requests.append(_request_for(deployment, shared))
         else:
             message = "No samconfig gives it a stack of its own. Set template_file and stack_name in an environment."
             unplanned.append(Unplanned(deployment.template, deployment.environment.name, (), message))
     return [*in_parallel(_plan, requests, "Planning", progress), *unplanned]
-
-
-def _has_own_stack(deployment: Deployment, deployments: list[Deployment]) -> bool:
-    """An environment that serves several templates in its folder has one stack, for the one that sam deploys."""
-    folder, name = os.path.split(deployment.template)
-    environment = deployment.environment
-    if not environment.stack_name:
-        return False
-    beside = [each for each in deployments if os.path.dirname(each.template) == folder]
-    served = [each for each in beside if each.environment == environment]
-    return len(served) == 1 or name in _SAM_TEMPLATES
 
 
 def _request_for(deployment: Deployment, shared: Request) -> Request:

@@ -72,8 +72,15 @@ def _template_at(path: str, files: Files) -> Json:
     return tree if is_template else None
 
 
+def place_of(path: str, files: Files) -> str:
+    """The same for every path to one template. A link in another folder has other inputs, and so is another one."""
+    folder, name = os.path.split(path)
+    real_path, real_folder = files.real_path(path), files.real_path(folder or ".")
+    return real_path if os.path.dirname(real_path) == real_folder else os.path.join(real_folder, name)
+
+
 def written_children(path: str, tree: Json, files: Files) -> set[str]:
-    """The real paths of the files that a template nests or includes by a written URL, whatever its conditions say."""
+    """The places of the files that a template nests or includes by a written URL, whatever its conditions say."""
     folders: tuple[Folder, ...] = ()
     with suppress(InputError):  # The command reports a fault in count-macro.toml.
         folders = project_for(path, files).folders
@@ -85,7 +92,7 @@ def written_children(path: str, tree: Json, files: Files) -> set[str]:
             children.add(mapped.folder.path_of(rest))
         elif isinstance(url, str):
             children.add(os.path.join(os.path.dirname(path), url.removeprefix("file://")))
-    return {files.real_path(child) for child in children if files.is_file(child)}
+    return {place_of(child, files) for child in children if files.is_file(child)}
 
 
 def _urls(tree: Json) -> Iterator[Json]:

@@ -2,15 +2,20 @@
 
 import errno
 import os
+import re
+from contextlib import suppress
+from difflib import SequenceMatcher
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from ..core.diagnostics import shorten
 from ..reporting.findings import Finding, InputError
-from .files import Files, GitError, git
+from .files import DISK, Files, GitError, git
 
 _FOLDER, _LINK, _SUBMODULE = "040000", "120000", "160000"
 _MOST_LINKS = 40
+_ALIKE = 0.5  # The share of their words that a renamed file and its former self have in common.
 
 
 class _Entry(NamedTuple):
@@ -94,6 +99,25 @@ class Revision(Files):
         paths = [str(folder / path.relative_to(start.path)) for path in inside]
         return sorted(filter(self.is_file, paths))
 
+    @cached_property
+    def gone(self) -> list[str]:
+        """The absolute paths of the files that are no longer on the disk."""
+        files = (each for each in self._entries.values() if each.mode not in (_FOLDER, _SUBMODULE))
+        return [str(each.path) for each in files if not os.path.lexists(each.path)]
+
+    def former_path(self, path: str) -> str:
+        """The path of today's file at the revision. If it is new, that of a file that has gone and is much like it."""
+        if self.is_file(path) or not os.path.isfile(path) or not self.holds(path) or self.ignores(path):
+            return path
+        today = _words(os.path.relpath(path), DISK)
+        likeness = {}
+        for other in map(os.path.relpath, self.gone):
+            if Path(other).suffix == Path(path).suffix:
+                with suppress(InputError):  # It is too large to be the same file.
+                    likeness[other] = SequenceMatcher(None, _words(other, self), today).quick_ratio()
+        alike = [other for other, ratio in likeness.items() if ratio >= _ALIKE]
+        return max(alike, key=likeness.__getitem__, default=path)
+
     def _start_of(self, path: str, size: int) -> bytes:
         if not self.holds(path):
             return super()._start_of(path, size)
@@ -152,6 +176,11 @@ class Revision(Files):
             how = ["blob"] if entry.mode == _LINK else ["--filters", f"--path={name}"]
             self._contents[entry] = git(str(entry.repository), "cat-file", *how, entry.object_id)
         return self._contents[entry]
+
+
+def _words(path: str, files: Files) -> list[bytes]:
+    """Those of the file's path and text. git compares whole lines, and so misses a short file that was also edited."""
+    return re.findall(rb"\w+", os.fsencode(path) + b" " + files.read_bytes(path))
 
 
 def _unknown(label: str, top: str) -> Finding:

@@ -18,6 +18,8 @@ _APPROVAL_KEYS = ("template", "env", "item", "resource", "reason")
 _MOST_FAULTS = 20
 _FOLDER_EXAMPLE = '"https://assets.s3.amazonaws.com/templates/" = "templates"'
 
+Subject = tuple[str | None, ...]
+
 
 class Approval(NamedTuple):
     """An entry of `[[approved]]`, which has an `item` or a `resource`. `template` is an absolute path."""
@@ -29,6 +31,11 @@ class Approval(NamedTuple):
     reason: str
     file: str
     line: int
+
+    @property
+    def subject(self) -> Subject:
+        """What it approves. Its reason is left out, so that rewording a spent one does not revive it."""
+        return self.template and os.path.realpath(self.template), self.env, self.item, self.resource
 
 
 class Project(NamedTuple):
@@ -65,7 +72,7 @@ class _Reader:
     def project(self) -> Project:
         self._refuse_unknown(self._tree, ("folders", "approved"), 0)
         project = Project(self._path, tuple(self._folders()), tuple(self._approvals()))
-        if self._faults:
+        if self._faults and self._files.is_disk:  # The change that mends a revision's fault must be able to pass.
             raise InputError(*self._faults)
         return project
 
@@ -88,7 +95,8 @@ class _Reader:
             elif not Path(self._files.real_path(path)).is_relative_to(top.resolve()):
                 cause = f"The folder {shorten(path, 200)} lies outside the repository, so no revision has it."
                 self._fault(at(), cause, "Move it into the repository, or add it as a submodule.")
-            yield Folder(prefix, path)
+            else:
+                yield Folder(prefix, path)
 
     def _approvals(self) -> Iterator[Approval]:
         entries, start = self._tree.get("approved", []), self._offset("approved", 0)
@@ -98,7 +106,10 @@ class _Reader:
         headers = re.finditer(r"""(?m)^[ \t]*\[\[\s*["']?approved["']?\s*\]\]""", self._source.text)
         starts = (header.start() for header in headers)
         for entry in entries:
-            yield self._approval(entry, next(starts, start))
+            faults_before = len(self._faults)
+            approval = self._approval(entry, next(starts, start))
+            if len(self._faults) == faults_before:
+                yield approval
 
     def _approval(self, entry: dict[str, Any], start: int) -> Approval:
         faults_before = len(self._faults)
@@ -131,5 +142,5 @@ class _Reader:
 
     def _fault(self, offset: int, cause: str, fix: str) -> None:
         self._faults.append(self._source.finding(self._source.position(offset), cause, fix))
-        if len(self._faults) >= _MOST_FAULTS:
+        if len(self._faults) >= _MOST_FAULTS and self._files.is_disk:
             raise InputError(*self._faults)

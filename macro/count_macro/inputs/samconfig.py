@@ -34,6 +34,7 @@ class Environment(NamedTuple):
     """An environment that deploys some template.
 
     `config_file` is set where `samconfig_for` needs it. `names_template` says that the environment names that template.
+    `source` is the real path of the configuration that has the environment.
     """
 
     name: str = "default"
@@ -41,6 +42,7 @@ class Environment(NamedTuple):
     stack_name: str | None = None
     region: str | None = None
     names_template: bool = False
+    source: str = ""
 
     @property
     def option(self) -> str | None:
@@ -98,10 +100,21 @@ def environments_of(template: str, file: str | None, files: Files) -> list[Envir
             if settings and (real_path in templates or not templates):
                 texts = {key: str(settings[key]) for key in ("stack_name", "region") if settings.get(key)}
                 config_file = file if own or templates else str(path)
+                texts["source"] = files.real_path(str(path))
                 found.append(Environment(name, config_file, names_template=bool(templates), **texts))
         if found:
             return found
     return [Environment(config_file=file)]
+
+
+def gives_values(path: str) -> bool:
+    """Whether some environment gives `sam deploy` parameter values. A file that cannot be read may."""
+    try:
+        tree = read_sam_file(path, DISK)
+    except InputError:
+        return True
+    names = tree if isinstance(tree, dict) else ()
+    return any("parameter_overrides" in _settings(tree, name, "deploy") for name in names)
 
 
 def has_samconfig(template: str, environment: str | None, files: Files) -> bool:

@@ -32,7 +32,7 @@ def plan_update(request: Request) -> Plan:
         found = compare(sides)
         warnings += (loaded.document.warning(cause, fix) for cause, fix in update_warnings(found))
         failures = find_failures(found)
-        approvals = unspent(loaded.project, sides.earlier_project)
+        approvals = unspent(loaded.project, sides.spent)
         own = [each for each in approvals if is_for(each, request.template, env)]
         changes = with_items(found.changes, sides, [each.item for each in own if each.item])
         verdict = judge(changes, [*request.allow, *own], request.certain_only)

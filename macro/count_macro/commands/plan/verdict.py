@@ -2,11 +2,11 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 
-from ...inputs.project import Approval, Project
+from ...inputs.project import Approval, Project, Subject
 from .changes import Action, Change, Standing
 
 Leave = str | Approval  # A pattern of --allow, or an entry of count-macro.toml.
@@ -46,14 +46,13 @@ def _covers(leave: Leave, names: set[str], keys: tuple[str, ...]) -> bool:
     return leave.resource in names or leave.item in keys
 
 
-def unspent(project: Project, earlier: Project | None) -> list[Approval]:
+def unspent(project: Project, spent: Counter[Subject]) -> list[Approval]:
     """The approvals that came with the change. Of two that are alike, the earlier project has spent the first."""
-    spent = Counter(_subjects(earlier) if earlier else ())
+    seen: Counter[Subject] = Counter()
     fresh = []
-    for approval, subject in zip(project.approved, _subjects(project), strict=True):
-        if spent[subject]:
-            spent[subject] -= 1
-        else:
+    for approval in project.approved:
+        seen[approval.subject] += 1
+        if seen[approval.subject] > spent[approval.subject]:
             fresh.append(approval)
     return fresh
 
@@ -61,10 +60,3 @@ def unspent(project: Project, earlier: Project | None) -> list[Approval]:
 def is_for(approval: Approval, template: str, env: str) -> bool:
     is_template = approval.template is None or os.path.realpath(approval.template) == os.path.realpath(template)
     return is_template and approval.env in (None, env)
-
-
-def _subjects(project: Project) -> Iterator[tuple[str | None, ...]]:
-    """What each entry approves. Its reason is left out, so that rewording a spent one does not revive it."""
-    for each in project.approved:
-        template = each.template and os.path.relpath(each.template, os.path.dirname(project.file or "") or ".")
-        yield template, each.env, each.item, each.resource

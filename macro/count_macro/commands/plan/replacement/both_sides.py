@@ -1,5 +1,6 @@
 """Resolves the two sides that `plan` compares. `old_file` and `old_stack` say where the old one comes from."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from functools import partial
@@ -11,7 +12,7 @@ from ....core.parameters import is_secret
 from ....core.templates import transform_names
 from ....core.values import Json
 from ....inputs.loader import Expanded
-from ....inputs.project import Project
+from ....inputs.project import Subject
 from ....reporting.findings import Finding, InputError, gathering
 from ....reporting.secrets import secret_parameters
 from ...check.rules import transform_faults
@@ -37,7 +38,7 @@ class Sides:
     unexpanded: list[tuple[str, Finding]] = field(default_factory=list)  # Loops that no macro would expand, by stack.
     shares: Callable[[str], bool] = lambda _: False  # Whether both sides read a path from the same, present file.
     trusted: Collection[str] = ()  # The other macros that are said to leave resources alone.
-    earlier_project: Project | None = None  # The old side's own count-macro.toml, whose approvals are spent.
+    spent: Counter[Subject] = field(default_factory=Counter)  # What the old side's count-macro.toml had approved.
 
     @property
     def region(self) -> str | None:

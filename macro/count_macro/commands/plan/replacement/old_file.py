@@ -4,8 +4,10 @@ import os
 from dataclasses import replace
 
 from ....analysis.nested import Templates
+from ....documents.files import DISK
 from ....inputs.loader import Loaded
 from ....inputs.parameters import conceal, undeclared
+from ....inputs.samconfig import environments_of
 from ....reporting.findings import Finding, InputError, gathering
 from ....reporting.secrets import secret_parameters
 from ..request import Request
@@ -22,7 +24,7 @@ def with_file(loaded: Loaded, request: Request) -> Sides:
     if before is None:
         new = loaded.expand(also_declared=request.also_declared)
         sides = resolve_both(templates, new, secret_parameters(loaded.document.tree), macro_name)
-        return replace(sides, heading=f"A new stack: {place.lack}", earlier_project=place.own_project())
+        return replace(sides, heading=f"A new stack: {place.lack}", spent=place.spent_approvals())
     overrides, old_names = request.old_parameters, before.document.section("Parameters")
     if strangers := [given for given in overrides if given.name not in old_names]:
         raise InputError(*(undeclared(given, before.document) for given in strangers))
@@ -37,9 +39,9 @@ def with_file(loaded: Loaded, request: Request) -> Sides:
     return replace(
         sides,
         warnings=[*warnings, *sides.warnings, *_other_stack(before, loaded)],
-        assumptions=[*place.assumptions, *_typed_for_both(before, request)],
+        assumptions=[*place.assumptions, *_typed_for_both(before, request), *_other_stages(loaded)],
         shares=lambda path: not is_one_file and place.is_shared(path),
-        earlier_project=place.own_project(),
+        spent=place.spent_approvals(),
     )
 
 
@@ -47,6 +49,18 @@ def _typed_for_both(before: Loaded, request: Request) -> list[str]:
     typed = {given.name for given in request.inputs.parameters if given.name in before.document.section("Parameters")}
     names = sorted(typed.difference(given.name for given in request.old_parameters))
     return [f"The values given with -p were the same before: {', '.join(names)}."] if names else []
+
+
+def _other_stages(loaded: Loaded) -> list[str]:
+    """Without --config-env, the values of a samconfig that has no default environment are on neither side."""
+    if loaded.inputs.config_env or not loaded.config.file:
+        return []
+    names = [each.name for each in environments_of(loaded.document.path, loaded.inputs.config_file, DISK)]
+    if "default" in names:
+        return []
+    return [
+        f"The stack is none of {loaded.config.file}: {', '.join(names)}. Plan those with --config-env, or a folder."
+    ]
 
 
 def _other_stack(before: Loaded, loaded: Loaded) -> list[Finding]:

@@ -1,6 +1,7 @@
 """Finds the old template of `plan --from`, with the samconfig and the parameter files that are its own."""
 
 import os
+from collections import Counter
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +11,7 @@ from ....documents.revision import Revision
 from ....inputs.loader import Inputs, Loaded
 from ....inputs.parameter_files import Given, read_parameters_file
 from ....inputs.parameters import default_text
-from ....inputs.project import Project, project_for
+from ....inputs.project import Project, Subject, project_for
 from ....inputs.samconfig import NoEnvironment, read_samconfig
 from ....reporting.findings import Finding, InputError, UsageError
 from ..request import Request
@@ -50,9 +51,31 @@ class OldPlace:
         """Whether the old side would read this file as it is today."""
         return not (isinstance(self.files, Revision) and self.files.holds(path))
 
-    def own_project(self) -> Project | None:
-        old, new = project_for(self.path, self.files), self._new.project
-        return None if old.file and new.file and self._is_one_file(old.file, new.file) else old
+    def spent_approvals(self) -> Counter[Subject]:
+        """What the old side had approved, under today's names for its template and its environment."""
+        new = self._new
+        if self.files.is_disk:
+            old = project_for(self.path)
+            if not (old.file and new.project.file) or self._is_one_file(old.file, new.project.file):
+                return Counter()
+            return self._subjects(old, os.path.dirname(new.project.file))
+        # A template that has moved may now come under another project's file.
+        then, beside_today = (project_for(path, self.files) for path in (self.path, new.document.path))
+        return self._subjects(then) | self._subjects(beside_today)
+
+    def _subjects(self, project: Project, moved_to: str | None = None) -> Counter[Subject]:
+        """`moved_to` is the folder of today's project, if the old one lies in another checkout."""
+        subjects: Counter[Subject] = Counter()
+        for approval in project.approved:
+            template, env = approval.template, approval.env
+            if template and self.files.real_path(template) == self.files.real_path(self.path):
+                template = self._new.document.path
+            elif template and moved_to is not None:
+                template = os.path.join(moved_to, os.path.relpath(template, Path(project.file or "").parent))
+            if env == (self._env or "default"):
+                env = self._new.inputs.config_env or "default"
+            subjects[approval._replace(template=template, env=env).subject] += 1
+        return subjects
 
     def load(self, parameters_files: tuple[str, ...]) -> Loaded | None:
         """None if the old side lacks the template or the environment."""
@@ -94,6 +117,8 @@ class OldPlace:
         env = None if self._env == "default" else self._env  # A template needs no samconfig for that one.
         inputs = replace(new.inputs, files=self.files, config_file=None, config_env=env)
         twin = self._twin(file) if file else ""
+        if file and new.inputs.config_file:
+            twin = self._renamed(twin)
         is_found = not new.inputs.config_file and inputs.has_samconfig(self.path)
         if file and not is_found:
             is_own = self.files.is_file(twin) and not self._is_one_file(twin, file)
@@ -131,7 +156,7 @@ class OldPlace:
     def _twin_file(self, file: str, before: Loaded) -> list[Given]:
         """The old side's values in place of those of the new side's parameter file."""
         file = file.removeprefix("file://")
-        twin = self._twin(file)
+        twin = self._renamed(self._twin(file))
         if DISK.is_file(file) and self.files.is_file(twin) and not self._is_one_file(twin, file):
             return list(read_parameters_file(twin, self.files))
         today = tuple(given for given in self._new.inputs.from_files if given.file == DISK.name(file))
@@ -145,6 +170,8 @@ class OldPlace:
         declared, known = before.document.section("Parameters"), {given.name for given in before.config.overrides}
         required = {name for name in declared if default_text(declared[name]) is None} - known
         lent = [given for given in values if given.name in required]
+        if by_default := [given.name for given in values if given.name in declared.keys() - required - known]:
+            self.assumptions.append(f"{file} is new, so the old side had its Defaults for {', '.join(by_default)}.")
         if lent:
             names = ", ".join(given.name for given in lent)
             self.assumptions.append(f"The old side lacks what {file} gives for {names}, and had the same values.")
@@ -156,6 +183,12 @@ class OldPlace:
         if not self.files.is_disk or file == "-" or self._new.document.path == "-":
             return file
         return os.path.normpath(os.path.join(old_folder, os.path.relpath(file, new_folder)))
+
+    def _renamed(self, file: str) -> str:
+        former = self.files.former_path(file) if isinstance(self.files, Revision) else file
+        if former != file:
+            self.assumptions.append(f"{file} is new, and was {former}, which has gone.")
+        return former
 
     def _is_one_file(self, old: str, new: str) -> bool:
         return self.is_shared(old) and self.files.real_path(old) == DISK.real_path(new)
