@@ -6,13 +6,13 @@ from enum import Enum, auto
 from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeVar
 
-from ..core.diagnostics import Fault, Path, Report, Reported, show
+from ..core.diagnostics import Fault, Path, Report, Reported, show, unquoted
 from ..core.evaluator import Evaluator
 from ..core.lazy import Lazy
 from ..core.limits import Budget
 from ..core.parameters import Parameters
 from ..core.templates import walk
-from ..core.values import CONTAINERS, Json, Spread, is_record
+from ..core.values import CONTAINERS, Json, Spread, is_record, scalar_text
 from .fragment import Fragment
 from .named_loops import Followed, Level, NamedLoop, Variable
 from .scope import Copy, Item, Render, Scope
@@ -44,6 +44,7 @@ class Context:
         self.lets: dict[str, Lazy[Json]] = {}  # These two are the template's own, from `Metadata.CountMacro`.
         self.loops: dict[str, Followed] = {}
         self.inner_loops = 0
+        self.is_planning = False  # The copies are being found and named, so what is computed may end in a logical ID.
         self.last_field: tuple[Json, Any] | None = None  # The container and step that an expression read last.
         self.let_fields: dict[Lazy[Json], tuple[Json, Any]] = {}  # The same for each `Let` value, while tracing.
         self.listings: dict[object, dict[object, Spread]] = {}  # Lists of copies, by what was asked.
@@ -70,6 +71,14 @@ class Context:
             if all(isinstance(record.get(step, value), CONTAINERS) for record in records):
                 return ()
         return self.places.path_of(holder, step)
+
+    def check_spelling(self, value: Json) -> None:
+        """For a value that goes into text. A logical ID must not hang on whether a number is written 3.1 or 3.10."""
+        if self.is_planning and isinstance(value, float) and scalar_text(value) != repr(float(value)):
+            raise Fault(
+                f"The fraction {unquoted(scalar_text(value))} goes into text that may name a copy.",
+                f"Put it in quotes. If a copy is deployed under the spelling {show(float(value))}, Keep its name.",
+            )
 
     def may_exist(self, loop: NamedLoop, copy: Copy) -> bool:
         """Whether a copy's condition is true, or not known yet."""

@@ -146,6 +146,7 @@ class Run:
         self._report.close()
 
     def _plan(self) -> None:
+        self.context.is_planning = True
         for section in self.context.sections.values():
             if section.plain:
                 with self._at(section.name):
@@ -153,6 +154,7 @@ class Run:
             for loop in section.loops.values():
                 with self._at(section.name, loop.name):
                     loop.plan.get()
+        self.context.is_planning = False
 
     def _expand_template(self) -> Json:
         result = dict(self._fragment.tree)

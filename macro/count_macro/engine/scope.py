@@ -32,6 +32,7 @@ class Batch:
 
     items: "list[Item]"
     parameters: tuple[str, ...] = ()
+    has_two_orders = False  # `OrderBy` met fractions such as 1.9 and 1.10, which sort the other way round as versions.
     start: int | None = None  # Only a count has one.
 
 

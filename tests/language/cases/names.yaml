@@ -64,3 +64,35 @@ template: {Resources: {A: {Type: T, ForEach: {Count: 1, LogicalId: "A${Each | pa
 error:
   - 'Resources.A: is not a logical ID'
   - '255'
+---
+name: no name hangs on a fraction's spelling
+template:
+  Parameters: {J: {Type: String, Default: '[{"V": 3.10}]'}}
+  Resources:
+    A: {Type: T, ForEach: {In: !Ref J | json, Key: "py${Each.V}"}}
+    B: {Type: T, ForEach: {In: !Ref J | json, Let: {S: !Ref Each.V | alnum}, Key: !Ref S}}
+    C: {Type: T, ForEach: {In: {a: 0.00001}, LogicalId: !Join ["", [C, !Ref Each]]}}
+    D: {Type: T, ForEach: {In: !Ref J | json, Key: !Sub "py${Each.V}"}}
+error:
+  - 'Resources.A.ForEach.Key: fraction 3.10'
+  - 'Resources.B.ForEach.Let.S: fraction 3.10'
+  - 'Resources.C.ForEach.LogicalId.Fn::Join.1.1: fraction 0.00001'
+  - 'Resources.D.ForEach.Key: fraction 3.10'
+---
+name: nor on whether fractions sort as numbers or as versions
+template:
+  Resources:
+    A: {Type: T, ForEach: {In: ["1.9", "1.10"], OrderBy: !Ref Each}}
+    B: {Type: T, ForEach: {Like: A, LogicalId: "B${Each::Number}"}}
+    C: {Type: T, ForEach: {In: ["1.9", "1.10"], OrderBy: !Ref Each, Chunk: 1}}
+error: ['Resources.B.ForEach.LogicalId: as versions', 'Resources.C.ForEach.Chunk: as versions']
+---
+name: a fraction's spelling and order are free where they name nothing
+template:
+  Parameters: {J: {Type: String, Default: '{"a": 3.9, "b": 3.10}'}}
+  Resources:
+    A: {Type: T, ForEach: {In: !Ref J | json, OrderBy: !Ref Each, Let: {R: "py${Each}"}, Where: !Ref Each != '2.70'}, Properties: {V: "${R} ${Each::Number}"}}
+expect:
+  Resources:
+    AB: {Type: T, Properties: {V: py3.10 1}}
+    AA: {Type: T, Properties: {V: py3.9 2}}

@@ -72,7 +72,7 @@ def _compile(node: Json, site: Site) -> Render | None:
     except Fault as fault:
         return failing(fault, site)
     if render and site.role is Role.TEXT and "Fn::Sub" not in node:
-        render = _as_text(render)
+        render = _as_text(render, site)
     if render and _brings_values(node, site):
         render = charges.value(render, site)
     return render
@@ -104,8 +104,9 @@ def _compile_single(node: dict[Any, Json], site: Site) -> Render | None:
     return naming(render, site) if render and site.role in NAMING_ROLES else render
 
 
-def _as_text(render: Render) -> Render:
+def _as_text(render: Render, site: Site) -> Render:
     def text(value: Json) -> Json:
+        site.context.check_spelling(value)
         return scalar_text(value) if isinstance(value, int | float) else value
 
     def as_text(scope: Scope) -> Json:

@@ -182,6 +182,8 @@ def _compile_call(call: Call, site: Site) -> _Step:
 
     def step(value: Json, scope: Scope) -> Json:
         arguments = read_arguments(scope) if renders else []
+        if not (row.takes_any or row.decides):
+            site.context.check_spelling(value)
         if not row.takes_any:
             value = site.evaluator.text(value)
         budget.work(Cost.FILTER + _steps_for(value, arguments, row.pace))

@@ -213,6 +213,7 @@ def _placeholder(text: str, site: Site) -> Render | None:
 
 
 def _known_text(written: str, site: Site, result: Json) -> str:
+    site.context.check_spelling(result)
     try:
         return site.evaluator.text(result) if function_name(result) else known_text(result)
     except Unknown as unknown:

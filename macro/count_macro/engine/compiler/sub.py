@@ -131,6 +131,7 @@ def _refuse_hidden_parameter(text: str, bound: Collection[str], site: Site) -> N
 
 def _in_text(site: Site, value: Json) -> Json:
     """Text, an intrinsic, or a variable of the `Fn::Sub`'s own."""
+    site.context.check_spelling(value)
     if isinstance(value, Placeholder):
         return _Variable(value.text)
     if not function_name(value):

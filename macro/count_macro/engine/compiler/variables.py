@@ -9,7 +9,8 @@ from ...core.evaluator import Evaluator
 from ...core.lazy import Lazy
 from ...core.values import NO_VALUE, Json, function_name, is_record, no_value, ref_name, step_to
 from ..context import Site
-from ..scope import Item, Render, constant
+from ..planner.arranging import check_position
+from ..scope import Item, Render, Scope, constant
 from ..syntax.expressions import Name
 from ..syntax.loops import DEFAULT_VARIABLE
 from .filters import Missing
@@ -96,10 +97,17 @@ def _compile_fact(name: Name, site: Site) -> Render:
         return lambda scope: scope[0].name
     if name.fact not in _FACTS:
         raise Fault(f"{written} does not exist.", f"Use {', '.join(FACT_NAMES)}.", (str(name.fact), FACT_NAMES))
-    if name.fact in ("Index", "Number") and not variable.has_position:
+    is_position = name.fact in ("Index", "Number")
+    if is_position and not variable.has_position:
         raise no_position(written)
     fact = Item.key_so_far if name.fact == "Key" and slot == site.bindings.raw_slot else _FACTS[name.fact]
-    return lambda scope: fact(scope[slot])
+
+    def read(scope: Scope) -> Json:
+        if is_position:
+            check_position(scope[slot].batch, site)
+        return fact(scope[slot])
+
+    return read
 
 
 def no_position(written: str) -> Fault:

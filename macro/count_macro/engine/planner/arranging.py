@@ -39,6 +39,7 @@ def compile_arrangement(options: LevelOptions, outer: Site, inner: Site) -> Call
         if ordered:
             items = ordered(items, scope)
         if size:
+            outer.moved(options.path_of("Chunk")).placing(lambda: check_position(batch, outer))
             values = [item.with_defaults() for item in items if not _is_nothing(item.value)]
             most = size(scope)
             chunks = (values[start : start + most] for start in range(0, len(values), most))
@@ -94,14 +95,27 @@ def _compile_order(options: LevelOptions, site: Site) -> Callable[[list[Item], S
         for item in items:
             site.context.budget.take_item()
             ranks.append(rank((*scope, item)))
-        return [items[index] for index in _order(ranks)]
+        as_keys = sorted(range(len(ranks)), key=lambda index: key_order(ranks[index]))
+        order = _by_value(as_keys, ranks)
+        if order != as_keys and not all(rank.lstrip("-").isdigit() for rank in ranks if NUMBER.fullmatch(rank)):
+            items[0].batch.has_two_orders = True
+        return [items[index] for index in order]
 
     return ordered
 
 
-def _order(ranks: list[str]) -> list[int]:
-    """The indexes in the order of mapping keys, except that the ranks that are numbers follow their value."""
-    order = sorted(range(len(ranks)), key=lambda index: key_order(ranks[index]))
+def check_position(batch: Batch, site: Site) -> None:
+    """For a use of an item's position. A logical ID must not hang on whether 1.10 is a number or a version."""
+    if batch.has_two_orders and site.context.is_planning:
+        raise Fault(
+            "The order may name the copies, and OrderBy has fractions that sort differently as versions.",
+            'Sort by whole numbers, or as versions with a letter in front: OrderBy: "v${Each}".',
+        )
+
+
+def _by_value(as_keys: list[int], ranks: list[str]) -> list[int]:
+    """The same indexes, with those whose rank is a number put in the order of its value."""
+    order = list(as_keys)
     places = [place for place, index in enumerate(order) if NUMBER.fullmatch(ranks[index])]
     by_value = sorted((order[place] for place in places), key=lambda index: Decimal(ranks[index]))
     for place, index in zip(places, by_value, strict=True):
