@@ -122,8 +122,10 @@ class Evaluator:
         except Unknown:
             return None
 
-    def settle(self, node: Json) -> Json:
-        """Evaluates all that is known now, at any depth, and keeps the other intrinsics."""
+    def settle(self, node: Json, left: Collection[str] = ()) -> Json:
+        """Evaluates all that is known now, at any depth. It keeps the other intrinsics, and a `Ref` to any of `left`."""
+        if left and ref_name(node) in left:
+            return node
         try:
             value = self.value(node)
         except Unknown:
@@ -134,7 +136,9 @@ class Evaluator:
             return standalone(value)
         self._budget.work(Cost.ITEM * len(value))
         children = value.values() if isinstance(value, dict) else value
-        settled = [self.settle(child) if isinstance(child, CONTAINERS) else standalone(child) for child in children]
+        settled = [
+            self.settle(child, left) if isinstance(child, CONTAINERS) else standalone(child) for child in children
+        ]
         if all(map(is_, settled, children)):
             return standalone(value)  # It stays the source's own, by which a fault in it finds its place.
         return dict(zip(value, settled, strict=True)) if isinstance(value, dict) else settled

@@ -13,6 +13,8 @@ from .planner.levels import Loop, compile_let, name_fault
 from .scope import Copy, Offer, Plan
 from .syntax.loops import MACRO_NAME, SHARED, SHARED_PARTS, read_levels, shared_block
 
+_HELD_TYPES = ("String", "Number", "CommaDelimitedList")
+
 
 class SharedLoop(Followed):
     """An entry of `Loops`. It makes nothing, so its copies have no names, and need keys only if a follower does."""
@@ -45,11 +47,14 @@ def declare(context: Context) -> None:
         if fault := _part_fault(part, entries):
             context.report.add(fault, (*SHARED, part))
     context.report.close()
+    # No rule can hold a result to a parameter of an AWS type, so its value would go stale there in silence.
+    declared = context.parameters.declarations
+    left = {name for name in declared if section(declared, name).get("Type") not in _HELD_TYPES} if block else set()
     for name, node in section(block, "Let").items():
         site = context.site(*SHARED, "Let", name)
         if fault := name_fault(name, True, {}, site):
             site.report(fault)
-        context.lets[name] = Lazy(name, partial(site.placing, partial(_compute, node, site)), context.trail)
+        context.lets[name] = Lazy(name, partial(site.placing, partial(_compute, node, left, site)), context.trail)
     for name, node in section(block, "Loops").items():
         site = context.site(*SHARED, "Loops", name)
         if name in context.resources.entries or name in context.lets:
@@ -70,8 +75,8 @@ def _part_fault(part: str, entries: Json) -> Fault | None:
     return None
 
 
-def _compute(node: Json, site: Site) -> Json:
-    return compile_let(node, site, site.path)((None,))
+def _compute(node: Json, left: set[str], site: Site) -> Json:
+    return compile_let(node, site, site.path, left)((None,))
 
 
 def finish(context: Context) -> None:

@@ -176,3 +176,21 @@ template:
 expect:
   Metadata: null
   Resources: {QOrders: {Type: T}, QMail: {Type: T}}
+---
+name: a parameter that no rule could hold stays a Ref until its value is needed
+template:
+  Parameters:
+    Subnets: {Type: "List<AWS::EC2::Subnet::Id>", Default: "s-1,s-2"}
+    Ami: {Type: "AWS::SSM::Parameter::Value<String>", Default: /ami}
+    Stage: {Type: String, Default: dev}
+  Metadata: {CountMacro: {Let: {Net: {Subnets: !Ref Subnets, Stage: !Ref Stage}, Image: !Ref Ami}}}
+  Resources:
+    A: {Type: T, Properties: {V: !Ref Net, W: !Ref Image}}
+    B: {Type: T, ForEach: !Ref Net.Subnets}
+parameters: {Ami: ami-1}
+expect:
+  Metadata: null
+  Resources:
+    A: {Type: T, Properties: {V: {Subnets: !Ref Subnets, Stage: dev}, W: !Ref Ami}}
+    BS1: {Type: T}
+    BS2: {Type: T}

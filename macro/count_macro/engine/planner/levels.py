@@ -239,12 +239,15 @@ def _compile_where(options: LevelOptions, inner: Site) -> Callable[[Scope], bool
     return where
 
 
-def compile_let(node: Json, site: Site, path: Path) -> Render:
-    """A value of `Let`: computed as far as it is known early, and otherwise left as an intrinsic."""
+def compile_let(node: Json, site: Site, path: Path, left: Collection[str] = ()) -> Render:
+    """A value of `Let`: computed as far as it is known early, and otherwise left as an intrinsic.
+
+    A plain `Ref` to a parameter in `left` stays too, until an expression or an option needs its value.
+    """
     is_condition = isinstance(node, dict) and list(node) == ["Condition"]
     site = option_site(site, path, Role.CONDITION if is_condition else Role.VALUE)._replace(place=Place.WHOLE)
     refuse_as_data(node, site)
-    compute, context = compile_option(node, site, lambda value: _settled(value, site)), site.context
+    compute, context = compile_option(node, site, lambda value: _settled(value, left, site)), site.context
 
     def traced(scope: Scope) -> Json:
         context.last_field = None
@@ -256,11 +259,13 @@ def compile_let(node: Json, site: Site, path: Path) -> Render:
     return traced if context.trace else compute
 
 
-def _settled(value: Json, site: Site) -> Json:
+def _settled(value: Json, left: Collection[str], site: Site) -> Json:
+    if ref_name(value) in left:
+        return value
     evaluator = site.evaluator
     with suppress(Unknown):
         value = evaluator.value(value)
-    settled = evaluator.settle(value)
+    settled = evaluator.settle(value, left)
     if isinstance(value, Pieces):
         settled = Pieces(settled, value.delimiter)
     site.context.budget.spend_on(settled)
