@@ -103,7 +103,8 @@ class Evaluator:
         if isinstance(value, dict) and len(value) == 1 and "Condition" in value:
             return self.holds(value)
         if not isinstance(value, str):
-            raise Fault(f"A condition is needed here, not {show(value)}.", "Write one such as !Equals [!Ref Each, a].")
+            example = "!Ref (Items | length) > 0" if isinstance(value, CONTAINERS) else "!Equals [!Ref Each, a]"
+            raise Fault(f"A condition is needed here, not {show(value)}.", f"Write one such as {example}.")
         if value in ("true", "false"):
             return value == "true"
         if known_text(value) not in self._conditions:

@@ -200,3 +200,21 @@ template:
   Resources: {A: {Type: T, Properties: {V: !Ref 1 if Share else 2, W: !Ref 1 if Half else 2}}}
 expect:
   Resources: {A: {Type: T, Properties: {V: 2, W: 1}}}
+---
+name: a condition is an operand, and so are an empty list and an empty mapping
+template:
+  Parameters: {Stage: {Type: String, Default: dev}}
+  Conditions: {IsProd: !Equals [!Ref Stage, prod]}
+  Resources:
+    A: {Type: T, Properties: {V: !Ref 3 if IsProd else 1, W: !Sub "${not IsProd and Stage}", X: "${a if IsProd else b}"}}
+    B:
+      Type: T
+      ForEach: {In: {a: {}}, Where: !Ref IsProd or Each::Key == 'a'}
+      Properties:
+        L: [{ForEach: {In: !Ref "Each.Rules | default []", As: Rule}, Yield: 1}]
+        M: !Ref "Each.Env | default {}"
+expect:
+  Resources:
+    A: {Type: T, Properties: {V: 1, W: dev, X: "${a if IsProd else b}"}}
+    BA: {Type: T, Properties: {L: [], M: {}}}
+refuses: [{Stage: prod}]

@@ -86,3 +86,9 @@ error:
   - 'Resources.A.ForEach.Defaults.N.1: Did you mean prod'
   - 'Resources.B.ForEach.Defaults.N: Did you mean prod'
   - 'Resources.C.ForEach.Defaults.N (item "b"): Did you mean prod'
+---
+name: the keys of a mapping are held to the allowed values
+template:
+  Resources:
+    A: {Type: T, ForEach: {In: {a: {Stages: {dev: 1, prd: 2}}}, Fields: {Stages: {Type: Mapping, AllowedValues: [dev, prod]}}}}
+error: ['Resources.A.ForEach.In.a.Stages.prd (item "a"): Did you mean prod']

@@ -263,6 +263,8 @@ def _split(site: Site, value: Json, delimiter: str) -> Json:
 
 
 def _join(site: Site, value: Json, delimiter: str) -> Json:
+    if is_record(value):
+        raise Fault("The filter join needs a list, not a mapping.", "Make the list with a loop, in a Let.")
     if isinstance(value, list) and not isinstance(value, Pieces):
         value = [scalar_text(item) if isinstance(item, int | float) else item for item in value]
     joined = _now_or_later({"Fn::Join": [delimiter, value]}, site)

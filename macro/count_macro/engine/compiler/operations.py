@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from ...core.diagnostics import Fault, shorten, show
 from ...core.limits import Cost
-from ...core.values import Json, Pieces, is_nothing, json_size, whole_number, without_trailing_blanks
+from ...core.values import NUMBER, Json, Pieces, is_nothing, json_size, whole_number, without_trailing_blanks
 from ..context import Site
 from ..scope import Render, Scope, constant
 from ..syntax.expressions import COMPARISONS, Call, Choice, Filtered, Junction, Literal, Name, Negation, Node, Operation
@@ -111,6 +111,9 @@ def _compile_operation(node: Operation, site: Site) -> Render:
 
 def _compile_number(node: Node, site: Site) -> Callable[[Scope], int]:
     render, whole = compile_value(node, site), site.evaluator.whole
+    if isinstance(node, Literal) and isinstance(node.value, str) and not NUMBER.fullmatch(node.value.strip()):
+        fix = 'To join texts, use placeholders: "${Each}.example.com".'
+        raise Fault(f"An operand must be a whole number, not {show(node.value)}.", fix)
     what = shorten(node.written) if isinstance(node, Name) else "An operand"
 
     def number(scope: Scope) -> int:

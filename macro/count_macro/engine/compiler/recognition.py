@@ -13,7 +13,7 @@ from ..syntax.expressions import BadSyntax, Expression, Name, heads, parse, pars
 from ..syntax.loops import DEFAULT_VARIABLE
 from .filters import FILTERS, Missing
 from .operations import compile_value
-from .variables import FACT_NAMES, is_constant, not_a_variable
+from .variables import FACT_NAMES, is_condition, is_constant, not_a_variable
 
 _SUSPECT = re.compile(rf"[-+*/%<>=|]|\b(?:and|or|not|if)\b|{DEFAULT_VARIABLE}|::(?:{'|'.join(FACT_NAMES)})")
 _LEADING = re.compile(r"\s*(?:[(0-9'-]|(\w+))")
@@ -88,7 +88,9 @@ def _is_ours(expression: Expression, site: Site, is_plain: bool) -> bool:
         return True
     if not is_plain and any(name.head in site.context.lets for name in subjects):
         return True  # CloudFormation will not know that name.
-    if not (expression.computes and _are_known(expression.names, site)):
+    others = tuple(name for name in expression.names if not (expression.has_logic and is_condition(name, site)))
+    has_only_conditions = bool(expression.names) and not others
+    if not (expression.computes and (has_only_conditions or _are_known(others, site))):
         return False
     if any(name.head in site.bindings.foreign for name in expression.names):
         return False
@@ -129,6 +131,8 @@ def _stray_name(expression: Expression, text: str, site: Site, is_plain: bool) -
         if head in site.bindings.pending and (site.mode.eager or not is_plain):
             return head
         if head in site.variables or head in site.bindings.foreign or (site.is_global(head) and not name.fact):
+            continue
+        if expression.has_logic and is_condition(name, site):
             continue
         if head in site.context.loops and not is_plain:
             return head

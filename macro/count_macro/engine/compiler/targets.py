@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from ...core.diagnostics import Fault, Path, shorten, show, show_all, unquoted
 from ...core.evaluator import as_key
-from ...core.values import OMITTED, Json, Spread, no_value, ref_name
+from ...core.values import OMITTED, Json, Spread, is_record, no_value, ref_name
 from ..context import Place, Role, Site
 from ..named_loops import Level, NamedLoop
 from ..scope import Copy, Keys, Render, Scope
@@ -200,6 +200,8 @@ def _compile_picker(selector: Selector, loop: NamedLoop, level: int, site: Site)
                 f"For the key, quote it: {shorten(loop.name)}('{text}'). For the value, write ({text} | pad 1).",
             )
         value = expression(scope)
+        if is_record(value) and selector.text in site.variables:
+            raise Fault(f"{text} is a record, and a key is needed here.", f"Write {text}::Key, or a field of it.")
         return ref_name(value) or as_key(site.evaluator.value(value))
 
     return site.parameters.for_deciding(pick)

@@ -31,6 +31,12 @@ def is_constant(name: Name, site: Site) -> bool:
     return name.written in _CONSTANTS and name.head not in site.variables and not site.defines(name.head)
 
 
+def is_condition(name: Name, site: Site) -> bool:
+    """Whether it names one of the template's conditions, and no variable or parameter."""
+    is_taken = name.head in site.variables or site.is_global(name.head)
+    return name.written in site.context.conditions.plain and not is_taken
+
+
 def no_resource(name: str) -> Fault:
     """For a reference to an entry of `Loops`."""
     shown = shorten(name)
@@ -43,9 +49,6 @@ def no_resource(name: str) -> Fault:
 def not_a_variable(name: str, site: Site) -> Fault:
     if name in site.context.loops:
         return no_resource(name)
-    if name in site.context.conditions.entries:
-        shown = shorten(name)
-        return Fault(f"{shown} is a condition, and no value.", f"Name it in a Let: {{Wanted: {{Condition: {shown}}}}}.")
     if name in site.bindings.pending:
         return Fault(
             f"{shorten(name)} is in this level's Let, which is computed for each item, once the items are known.",
@@ -65,6 +68,8 @@ def compile_name(name: Name, site: Site) -> Render:
     variable, lets = site.variables.get(name.head), site.context.lets
     if is_constant(name, site):
         return constant(_CONSTANTS[name.written])
+    if is_condition(name, site):
+        return lambda _: site.evaluator.holds(name.head)
     if variable is None and not site.is_global(name.head):
         raise not_a_variable(name.head, site)
     if name.fact:

@@ -25,7 +25,7 @@ _WORDS = ("Type", *_ON_TEXT, "ConstraintDescription", "Description")
 
 
 class Rule:
-    """What one field may hold. For a list, all but the type applies to each member."""
+    """What one field may hold. All but the type applies to each member of a list, and each key of a mapping."""
 
     def __init__(self, name: str, written: Json, site: Site) -> None:
         self.name, self._site = name, site
@@ -43,7 +43,11 @@ class Rule:
             return
         if value is OMITTED:
             return
-        if kind not in _LISTS:
+        if kind == "Mapping" and isinstance(value, dict):
+            for key in with_text_keys(value):
+                if wanted := self._unmet(key, None):
+                    yield (key,), self._fault(key, wanted)
+        elif kind not in _LISTS:
             if wanted := self._unmet(value, kind):
                 yield (), self._fault(value, wanted)
         elif isinstance(value, list) or (kind == "CommaDelimitedList" and isinstance(value, str)):

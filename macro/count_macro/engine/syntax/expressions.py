@@ -6,13 +6,14 @@ from typing import NamedTuple, TypeAlias
 
 from ...core.diagnostics import Fault, shorten
 from ...core.limits import DEFAULT_LIMITS, too_deep
-from ...core.values import whole_number
+from ...core.values import Json, whole_number
 
 _TOKEN = re.compile(
     r"""\s*(?:
         (?P<number>[0-9]+(?!\w))
       | (?P<name>(?:AWS::)?\w+)(?:::(?P<fact>\w+)|(?P<fields>(?:\.[\w-]+)*))
       | '(?P<text>[^']*)'
+      | (?P<empty>\[\]|\{\})
       | (?P<sign>[<>=!]=|[-+*/%<>()|])
       | (?P<other>\S)
     )""",
@@ -20,13 +21,14 @@ _TOKEN = re.compile(
 )
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 KEYWORDS = ("and", "or", "not", "if", "else")
+_FIX_FOR_SIGN = {'"': "Put text in single quotes: 'a'", "[": "For a computed field or element, write Name | get Key"}
 _FRACTION = re.compile(r"([0-9]{1,9})\.([0-9]{1,9})\b")
 
 
 class Literal(NamedTuple):
-    """A number or quoted text."""
+    """A number, quoted text, `[]` or `{}`."""
 
-    value: int | str
+    value: Json
 
 
 class Name(NamedTuple):
@@ -89,6 +91,10 @@ class Expression(NamedTuple):
     root: Node
     names: tuple[Name, ...]
     calls: tuple[Call, ...] = ()
+
+    @property
+    def has_logic(self) -> bool:
+        return isinstance(self.root, Junction | Negation | Choice)
 
     @property
     def computes(self) -> bool:
@@ -204,6 +210,8 @@ class _Parser:
             return Literal(whole_number(minus + self._advance()["number"], "A number"))
         if self._is("text") and not minus:
             return Literal(self._advance()["text"])
+        if self._is("empty") and not minus:
+            return Literal([] if self._advance()["empty"] == "[]" else {})
         if minus or not self._is("name"):
             raise self._unexpected()
         token = self._advance()
@@ -250,6 +258,7 @@ class _Parser:
         return token
 
     def _unexpected(self, fix: str = "Write one such as Each.Size, Each::Index + 1 or Each | lower") -> BadSyntax:
+        fix = _FIX_FOR_SIGN.get(self._token[0].strip(), fix) if self._token else fix
         found = f"{shorten(self._token[0].strip(), 30)} is unexpected" if self._token else "it ends too soon"
         return BadSyntax(
             f"The expression {shorten(self._text)} does not parse: {found}.",
