@@ -124,7 +124,7 @@ class Evaluator:
             return None
 
     def settle(self, node: Json, left: Collection[str] = ()) -> Json:
-        """Evaluates all that is known now, at any depth. It keeps the other intrinsics, and a `Ref` to any of `left`."""
+        """Evaluates what is known now, at any depth. The other intrinsics stay, as does a `Ref` to one of `left`."""
         if left and ref_name(node) in left:
             return node
         try:
