@@ -209,7 +209,10 @@ class Values(Mapping[str, Json]):
             raise InputError(fault)
         text = self.texts.get(name, default_text(declaration))
         if text is None and name in self.texts:
-            cause = f"Parameter {shorten(name)} has UsePreviousValue, and no stack gives that value."
+            cause = (
+                f"Parameter {shorten(name)} keeps the stack's value (UsePreviousValue), which is not known here: "
+                "no stack is read, or the stack hides the value or shows a ? in it."
+            )
             fix = f"Give it with -p {shorten(name)}=VALUE."
             raise InputError(self.document.finding(("Parameters", name), cause, fix))
         if is_ssm(declaration):

@@ -252,3 +252,11 @@ def test_a_stack_that_is_switched_off_is_expanded_if_it_can_be(teams):
     assert teams.names("TeamRed", "Inner") == ["Queue1", "Api"]
     assert teams.run("build", "--parameter-overrides", "Size=-1") == ""
     assert teams.names("TeamRed", "Inner") == ["Queue", "Api"]
+
+
+def test_a_value_that_the_stack_shows_with_a_question_mark_is_asked_for(topics, monkeypatch):
+    stack = {"StackStatus": "CREATE_COMPLETE", "Parameters": [{"ParameterKey": "Size", "ParameterValue": "?"}]}
+    monkeypatch.setattr("count_macro.aws.stacks.describe_stack", lambda aws, name: stack)
+    message = topics.stops("deploy", "--stack-name", "web", "--region", "eu-west-1")
+    assert "shows a ? in it" in message
+    assert "--parameter-overrides Size=VALUE" in message
