@@ -134,7 +134,8 @@ def known_text(value: Json) -> str:
 
 def whole_number(value: Json, what: str) -> int:
     """The value as an integer; `what` names it in the error."""
-    if isinstance(value, str) and (match := _WHOLE.fullmatch(value)):
+    match = _WHOLE.fullmatch(value) if isinstance(value, str) else None
+    if match:
         number = int(match[1]) if len(match[1]) <= MOST_DIGITS + 1 else 10**MOST_DIGITS
     elif (isinstance(value, int) and not isinstance(value, bool)) or (isinstance(value, float) and value.is_integer()):
         number = int(value)

@@ -40,7 +40,8 @@ class Fragment:
         for name, part in self.tree.items():
             has_entries = isinstance(part, dict) and name in LOOPED_SECTIONS and not self.is_snippet
             size += BYTES_PER_CHARACTER * len(str(name)) + 6
-            for key, entry in part.items() if has_entries else [(name, part)]:
+            entries = part if has_entries else {name: part}
+            for key, entry in entries.items():
                 path = (name, key) if has_entries else (name,)
                 try:
                     self._texts[path] = text = admit(entry, limits, len(path))

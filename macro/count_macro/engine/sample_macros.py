@@ -63,7 +63,8 @@ class SampleLoop(NamedLoop):
 
     def _make_plan(self) -> Plan:
         try:
-            if self._is_native and (keywords := loop_keywords(self.section, self.entry)):
+            keywords = loop_keywords(self.section, self.entry)
+            if keywords and self._is_native:
                 raise Fault(f"An entry takes one loop, and this has ExplodeMap and {keywords[0][-1]}.", "Keep one.")
             find = self._counted if self._keyword == "Count" else self._exploded
             read = self.site.at(self._keyword).reading(constant(self.entry[self._keyword]), lambda node: [*find(node)])

@@ -30,7 +30,8 @@ def compile_mapping(
         if not (key_may_change or is_id or key in compiled) and _needs_no_work(value, site):
             continue
         value_site = site.at(key, role=Role.LOGICAL_ID if is_id else role)
-        if key_may_change and (entries := _compile_keyed(key, value, value_site)):
+        entries = _compile_keyed(key, value, value_site) if key_may_change else None
+        if entries:
             keyed[key] = entries
             continue
         render = compiled[key] if key in compiled else _compile_value(key, value, value_site)
@@ -75,7 +76,8 @@ def _compile_keyed(key: str, value: Json, site: Site) -> Entries | None:
     try:
         _refuse_stray_cycle(key, site)
         loop = read_inner_loop(value, key, site) if "${" in key else None
-        if loop and (entries := compile_entry_loop(key, loop)):
+        entries = compile_entry_loop(key, loop) if loop else None
+        if entries:
             return entries
         key_render = compile_text(key, site._replace(place=Place.WHOLE, role=Role.KEY))
     except Fault as fault:

@@ -76,12 +76,12 @@ def compile_length(argument: Json, site: Site) -> Render | None:
 
 def compile_find_in_map(argument: Json, site: Site) -> Render | None:
     """With a `DefaultValue`, a key that has lost its `!Ref` would give every copy the default."""
-    for key in argument if isinstance(argument, list) else ():
+    if not isinstance(argument, list):
+        return compile_call("Fn::FindInMap", argument, site, Role.TEXT)
+    for key in argument:
         is_bare = isinstance(key, str) and is_surely_variable(key, site)
         if is_bare and not holds_key(site.evaluator.mappings, key):
             raise Fault(f"Fn::FindInMap looks for the word {shorten(key)} itself.", f"Write !Ref {shorten(key)}.")
-    if not isinstance(argument, list):
-        return compile_call("Fn::FindInMap", argument, site, Role.TEXT)
     children = [_map_argument(node, site.at("Fn::FindInMap", index)) for index, node in enumerate(argument)]
     return call("Fn::FindInMap", argument, children)
 

@@ -39,7 +39,8 @@ def compile_expression(text: str, site: Site, *, is_plain: bool) -> Render | Non
     if _is_ours(expression, site, is_plain):
         value = compile_value(expression.root, site)
         is_guardable = not site.mode.eager and site.variables.keys().isdisjoint(name.head for name in expression.names)
-        return _unless_switched_off(value, "" if is_plain else OMITTED, site) if is_guardable else value
+        stand_in = "" if is_plain else OMITTED
+        return _unless_switched_off(value, stand_in, site) if is_guardable else value
     if stray := _stray_name(expression, text, site, is_plain):
         raise not_a_variable(stray, site)
     return None
@@ -116,7 +117,8 @@ def _starts_as_expression(text: str, site: Site, is_plain: bool) -> bool:
         return not site.variables.keys().isdisjoint(heads(text))
     if leading[1] in site.context.lets and not is_plain:
         return True
-    if site.is_global(leading[1]) and (following := _AFTER_NAME.match(text, leading.end())):
+    following = _AFTER_NAME.match(text, leading.end())
+    if following and site.is_global(leading[1]):
         return following[1] in FILTERS or not is_plain
     return leading[1] in site.variables
 

@@ -94,7 +94,8 @@ def naming(render: Render, site: Site) -> Render:
     def resolve(value: Json, scope: Scope) -> Json:
         if isinstance(value, Spread):
             return spliced(resolve(item, scope) for item in value)
-        if form is not Form.CONDITION and (name := ref_name(value)):
+        name = ref_name(value)
+        if name and form is not Form.CONDITION:
             if name == NO_VALUE:
                 return OMITTED
             return site.evaluator.text(value) if name in site.parameters else name

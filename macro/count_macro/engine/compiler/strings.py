@@ -144,7 +144,7 @@ def _is_numbered(site: Site) -> bool:
 
 
 def literal_parts(text: str, site: Site) -> Parts:
-    for unclosed in _UNCLOSED.finditer(text) if "${" in text else ():
+    for unclosed in _UNCLOSED.finditer(text):
         if unclosed[1] in site.variables:
             raise Fault(
                 f"The placeholder ${{{unclosed[1]} is never closed.",
@@ -225,7 +225,8 @@ def _known_text(written: str, site: Site, result: Json) -> str:
 
 def _computed_placeholder(parts: Parts, site: Site) -> Render:
     def compile_filled(text: str, _: tuple[str, ...]) -> Render:
-        if may_be_expression(parts, text, site) and (render := _placeholder(text, site)):
+        render = _placeholder(text, site) if may_be_expression(parts, text, site) else None
+        if render:
             return render
         if site.is_global(text):
             raise _needs_sub(text, site)

@@ -153,10 +153,9 @@ def _pieces(
             yield value
         elif isinstance(value, str):
             yield _Text(value, True)
-        elif (name := _inline_name(value)) and name not in own:
-            yield _Variable(name)
         else:
-            yield bind(value)
+            name = _inline_name(value)
+            yield _Variable(name) if name and name not in own else bind(value)
 
 
 def _inline_name(value: Json) -> str | None:

@@ -52,8 +52,10 @@ class Rule:
                 yield (), self._fault(value, wanted)
         elif isinstance(value, list) or (kind == "CommaDelimitedList" and isinstance(value, str)):
             for index, (_, member) in enumerate(entries_of(value, self._site)):
-                if member is not SKIPPED and (wanted := self._unmet(member, _LISTS[kind])):
-                    yield () if isinstance(value, Pieces | str) else (index,), self._fault(member, wanted)
+                wanted = None if member is SKIPPED else self._unmet(member, _LISTS[kind])
+                steps = () if isinstance(value, Pieces | str) else (index,)
+                if wanted:
+                    yield steps, self._fault(member, wanted)
         else:
             yield (), self._fault(value, "a list")
 

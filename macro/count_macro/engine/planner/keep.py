@@ -91,7 +91,8 @@ class Keep:
             return None
 
         for key, kept in self._under.items():
-            if key not in keys and (fault := slip_in(key, kept._written)):
+            fault = None if key in keys else slip_in(key, kept._written)
+            if fault:
                 yield kept, fault
 
 

@@ -68,7 +68,9 @@ def refuse_compared_names(function: str, operands: list[Json], site: Site) -> No
             name = shorten(word)
             fix = f"Write !Ref {name}. For the word, write !Ref {DEFAULT_VARIABLE} == '{name}'."
             raise Fault(f"{function} compares the word {name} itself.", fix)
-        if site.mode.eager and (fault := _quoted_tag(word) or _unknown_placeholder(word, site)):
+        if not site.mode.eager:
+            continue
+        if fault := _quoted_tag(word) or _unknown_placeholder(word, site):
             raise fault
 
 

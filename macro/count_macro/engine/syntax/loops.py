@@ -192,7 +192,8 @@ def split_body(node: dict[str, Json], keyword: str) -> tuple[Json, tuple[str, ..
 
 def refuse_stray_options(body: dict[str, Json], path: Path, report: Report, *, is_entry: bool) -> None:
     """Beside the loop, an option would be copied into the result and do nothing. Items may have a real `Key`."""
-    for option in _OPTIONS if is_entry else ("Where", "Let", "As"):
+    suspects = _OPTIONS if is_entry else ("Where", "Let", "As")
+    for option in suspects:
         if option in body and option not in KEYWORDS:
             cause = f"{option} stands beside the loop, where it has no effect."
             fix = f"Use the long form: ForEach: {{{'Count' if 'Count' in body else 'In'}: ..., {option}: ...}}."
@@ -202,7 +203,9 @@ def refuse_stray_options(body: dict[str, Json], path: Path, report: Report, *, i
 
 def refuse_near_loop(node: dict[Any, Json], path: Path, report: Report) -> None:
     """For a mapping whose `ForEach` is data, but has the look of a loop's options."""
-    for option in node["ForEach"] if is_record(node["ForEach"]) else ():
+    if not is_record(node["ForEach"]):
+        return
+    for option in node["ForEach"]:
         if option == "As" or str(option).title() in KINDS:
             fix = "Add In, Count or Like." if option == "As" else f"Write {str(option).title()}."
             raise report.add(Fault(f"This ForEach has {shorten(option)}, but is no loop.", fix), (*path, "ForEach"))
