@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from aws_lambda_powertools import Logger
 from aws_lambda_powertools.metrics import EphemeralMetrics, MetricUnit
 
-from .core.diagnostics import Diagnostic, ExpansionError, shorten
+from .core.diagnostics import Diagnostic, ExpansionError, counted, shorten
 from .core.limits import Limits
 from .core.templates import section
 from .engine.run import Run
@@ -103,7 +103,7 @@ def error_message(diagnostics: Sequence[Diagnostic]) -> str:
     texts = [str(diagnostic) for diagnostic in diagnostics[:50]]
     for shown in range(len(texts), 0, -1):
         left = len(diagnostics) - shown
-        ending = f" | ...and {left} more error{'s' * (left > 1)}; `count-macro check` lists all." if left else ""
+        ending = f" | ...and {counted(left, 'more error')}; `count-macro check` lists all." if left else ""
         message = " | ".join(texts[:shown])
         if len(message) + len(ending) <= _MOST_CHARACTERS:
             return message + ending

@@ -4,6 +4,7 @@ from functools import partial
 
 from ..commands.fold.report import Summary, summary
 from ..commands.fold.run import Options
+from ..core.diagnostics import counted
 from ..documents.files import DISK
 from ..reporting.findings import Finding, InputError
 from .templates import refuse_empty_folders, templates_in
@@ -28,7 +29,7 @@ def sentences(summaries: list[Summary]) -> list[str]:
     lines = []
     for each in summaries:
         if each.loops:
-            loops = "1 loop" if each.loops == 1 else f"{each.loops} loops"
+            loops = counted(each.loops, "loop")
             lines.append(f"{each.file}: {loops}, from {each.lines_before} lines to {each.lines_after}.")
         elif each.refusal:
             lines.append(f"{each.file}: not folded. {each.refusal}")

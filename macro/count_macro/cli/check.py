@@ -9,6 +9,7 @@ from ..batch.check import check_folders
 from ..commands.check.formats import as_annotation, as_sarif
 from ..commands.check.lint import LEVELS
 from ..commands.check.run import Checked, Checker
+from ..core.diagnostics import counted
 from ..inputs.loader import Inputs
 from ..reporting.escaping import json_text, printable
 from ..reporting.findings import Finding, InputError
@@ -72,8 +73,6 @@ def report(checked: Checked, output_format: str) -> None:
 
 
 def _total(checked: Checked) -> str:
-    def counted(number: int, noun: str) -> str:
-        return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
     errors, warnings = counted(checked.errors, "error"), counted(len(checked.findings) - checked.errors, "warning")
     files = counted(checked.files, "file")

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from difflib import get_close_matches
 from itertools import islice
 from typing import NamedTuple
@@ -32,7 +32,7 @@ class Diagnostic(NamedTuple):
 
     @property
     def place(self) -> str:
-        return ".".join(shorten(str(step), 255) for step in self.path) or "The template"
+        return place_name(self.path) or "The template"
 
     def __str__(self) -> str:
         copy = f" ({self.copy})" if self.copy else ""
@@ -153,6 +153,20 @@ def shorten(text: str, most: int = 80) -> str:
     return text if text.isprintable() else repr(text)[1:-1]
 
 
+def place_name(path: Path) -> str:
+    return ".".join(shorten(str(step), 255) for step in path)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+
+
+def abridged(names: Sequence[str], most: int) -> str:
+    """As in `A, B and 3 more`."""
+    shown = ", ".join(names[:most])
+    return f"{shown} and {len(names) - most} more" if len(names) > most else shown
+
+
 def show(value: object) -> str:
     """A value for a message. Whatever could come from a parameter must go through here."""
     if isinstance(value, dict):
@@ -182,3 +196,9 @@ def nearest(word: str, choices: Iterable[object], likeness: float = 0.65) -> str
     by_case = {str(choice)[:255].lower(): str(choice) for choice in islice(choices, 1000) if choice != word}
     matches = get_close_matches(word[:255].lower(), by_case, 1, likeness)
     return by_case[matches[0]] if matches else None
+
+
+def did_you_mean(word: str, choices: Iterable[object]) -> str:
+    """The question, as a fix. It is empty if no choice is near."""
+    near = nearest(word, choices)
+    return f"Did you mean {shorten(near)}?" if near else ""

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ..aws.client import Aws, AwsError
-from ..core.diagnostics import Fault, nearest, shorten
+from ..core.diagnostics import Fault, did_you_mean, nearest, shorten
 from ..core.parameters import is_secret, is_ssm, value_text
 from ..core.values import Json
 from ..documents.document import Document
@@ -111,12 +111,12 @@ class Sources:
 
 def undeclared(given: Given, document: Document) -> Finding:
     declared = document.section("Parameters")
-    near = nearest(given.name, declared)
+    suggestion = did_you_mean(given.name, declared)
     listed = f"It has: {shorten(', '.join(declared), 300) or 'none'}."
-    hidden = not near and is_secret(declared.get(given.follows))
+    hidden = not suggestion and is_secret(declared.get(given.follows))
     name = f"of the name after the value of {shorten(given.follows)}" if hidden else shorten(given.name)
     cause = f"{document.name} has no parameter {name}."
-    return given.finding(cause, f"Did you mean {shorten(near)}?" if near else listed)
+    return given.finding(cause, suggestion or listed)
 
 
 def conceal(values: Iterable[Given], *documents: Document) -> set[str]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ...analysis.nested import MOST_RESOURCES, NOT_YET, Child, TooManyResources, nested_templates
 from ...analysis.resolver import FALSE, TRUE
 from ...analysis.symbols import Symbol
-from ...core.diagnostics import Path, nearest, shorten
+from ...core.diagnostics import Path, did_you_mean, shorten
 from ...core.templates import descend, names_used, section
 from ...core.values import Json
 from ...inputs.constraints import violation
@@ -171,9 +171,8 @@ def _parameters(call: Call) -> Iterator[Finding]:
     declared, place = child.section("Parameters"), (*stack.path, "Properties", "Parameters")
     for name, value in passed.items():
         if name not in declared and not (isinstance(value, Symbol) and value.optional):
-            near = nearest(name, declared)
             cause = f"{child.name} has no parameter {shorten(name)}."
-            fix = f"Did you mean {shorten(near)}?" if near else "Declare it there, or remove it here."
+            fix = did_you_mean(name, declared) or "Declare it there, or remove it here."
             yield parent.finding("nested-parameter", (*place, name), cause, fix)
             continue
         is_known = isinstance(value, str) and "{{" not in value

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ...analysis.aws_transforms import source_path
 from ...analysis.resolver import FALSE, TRUE, Resolver
 from ...analysis.symbols import Symbol, reference
-from ...core.diagnostics import ExpansionError, Fault, Path, nearest, shorten
+from ...core.diagnostics import ExpansionError, Fault, Path, abridged, nearest, shorten
 from ...core.templates import descend, rewrite, section, transform_names
 from ...core.values import Json
 from ...engine.expansion import Expansion, Origin, apply_macros, macro_names
@@ -241,8 +241,7 @@ def _expanded_sections(expansion: Expansion) -> dict[str, Json]:
 
 
 def listed(names: list[str]) -> str:
-    shown = ", ".join(map(shorten, names[:_MOST_LISTED]))
-    return f"{shown} and {len(names) - _MOST_LISTED} more" if len(names) > _MOST_LISTED else shown
+    return abridged([shorten(name) for name in names], _MOST_LISTED)
 
 
 def meant(word: str, choices: Iterable[str]) -> str | None:

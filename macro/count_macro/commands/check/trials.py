@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice, product
 from math import prod
 
-from ...core.diagnostics import Path, nearest, shorten
+from ...core.diagnostics import Path, did_you_mean, shorten
 from ...core.parameters import is_list, is_ssm, value_type
 from ...core.templates import names_used, rewrite, section, walk
 from ...core.values import Json, is_record, scalar_text
@@ -81,9 +81,8 @@ def unmatched_keeps(subject: Subject) -> Iterator[Finding]:
 def _unmatched(subject: Subject, keep: Path, keys: tuple[str, ...], possible: set[tuple[str, ...]]) -> Finding:
     depth = next(depth for depth in range(len(keys)) if not _is_among(keys[: depth + 1], possible))
     choices = sorted({each[depth] for each in possible if each[:depth] == keys[:depth]})
-    near = nearest(keys[depth], choices)
     cause = f"The Keep key {shorten(keys[depth])} matches no item, whatever the parameters' values."
-    fix = f"Did you mean {shorten(near)}?" if near else f"The keys are: {listed(choices) or 'none'}."
+    fix = did_you_mean(keys[depth], choices) or f"The keys are: {listed(choices) or 'none'}."
     fix += " A deployed resource that has the kept name is deleted."
     return RULES["unmatched-keep"].at(subject.document, keep + keys[: depth + 1], cause, fix)
 

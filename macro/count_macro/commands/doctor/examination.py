@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ...analysis.differences import differing_paths
 from ...aws.client import Aws, AwsError
+from ...core.diagnostics import abridged
 from ...core.limits import DEFAULT_LIMITS
 from ...core.templates import section
 from ...core.values import Json
@@ -170,8 +171,7 @@ def _judged(probe: Probe, expected: Json, processed: Processed) -> Check:
     paths = [".".join(map(str, path)) for path in differing_paths(ours, theirs)]
     if not paths:
         return Check(probe.name, "ok")
-    more = f" and {len(paths) - 3} more" if len(paths) > 3 else ""
-    return Check(probe.name, "different", f"The results differ at {', '.join(paths[:3])}{more}.", probe.instead)
+    return Check(probe.name, "different", f"The results differ at {abridged(paths, 3)}.", probe.instead)
 
 
 def _status_of(failure: Processed) -> str:

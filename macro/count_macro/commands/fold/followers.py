@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import islice, product
 from typing import NamedTuple
 
-from ...core.diagnostics import Diagnostic, Path
+from ...core.diagnostics import Path, place_name
 from ...core.templates import names_used, section, walk
 from ...core.values import CONTAINERS, Json, function_name
 from ...engine.syntax.loops import EXPANDED_SECTIONS
@@ -33,7 +33,7 @@ class Stray(NamedTuple):
 
     @property
     def place(self) -> str:
-        return Diagnostic(self.path, "", "").place
+        return place_name(self.path)
 
 
 class _Mention(NamedTuple):

@@ -10,7 +10,7 @@ from collections.abc import Container, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import TypeAlias
 
-from ...core.diagnostics import Diagnostic, ExpansionError, Path
+from ...core.diagnostics import Diagnostic, ExpansionError, Path, place_name
 from ...core.placeholders import Placeholder, Token, tokenize
 from ...core.templates import listed_transforms, rewrite, section, walk
 from ...core.values import Json, function_name
@@ -335,7 +335,7 @@ def _difference(old: Json, new: Json, path: Path = ()) -> str | None:
 
 
 def _place(path: Path) -> str:
-    return Diagnostic(path, "", "").place if path else "the top level"
+    return place_name(path) if path else "the top level"
 
 
 def _first(faults: tuple[Diagnostic, ...]) -> str:

@@ -8,6 +8,7 @@ from difflib import unified_diff
 from pathlib import PurePath
 from typing import NamedTuple
 
+from ...core.diagnostics import counted
 from ...core.templates import listed_transforms
 from ...core.values import Json
 from ...documents.document import Document
@@ -129,7 +130,7 @@ def _outcome(folding: Folding, output: str | None) -> str:
         if folding.refusal or folding.left_out:
             return f"Nothing was folded. {folding.refusal or ''}".rstrip() + copied
         return f"Nothing to fold.{copied}"
-    count = f"{len(folding.loops)} loops" if len(folding.loops) > 1 else "1 loop"
+    count = counted(len(folding.loops), "loop")
     sizes = f"{line_count(folding.original)} lines to {line_count(folding.result)}"
     ending = f"Wrote {output}." if output else "Nothing is written without --write or -o."
     return f"{count}, {sizes}. Proved to expand to the original for every parameter value. {ending}"

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from itertools import pairwise
 
-from ...core.diagnostics import Fault, Path, shorten, show, show_all, unquoted
+from ...core.diagnostics import Fault, Path, counted, shorten, show, show_all, unquoted
 from ...core.evaluator import as_key
 from ...core.values import OMITTED, Json, Spread, is_record, no_value, ref_name
 from ..context import Place, Role, Site
@@ -179,7 +179,7 @@ def _compile_selected(loop: NamedLoop, reference: Reference, form: Form, site: S
         selectors *= depth
     if len(selectors) != depth:
         raise Fault(
-            f"{name} has {depth} {'levels' if depth > 1 else 'level'}, and the reference selects {len(selectors)}.",
+            f"{name} has {counted(depth, 'level')}, and the reference selects {len(selectors)}.",
             f"Write {name}{'(key)' * depth}, with * for all of a level.",
         )
     pickers = [_compile_picker(selector, loop, level, site) for level, selector in enumerate(selectors)]

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
+from ....core.diagnostics import abridged
 from ..changes import Change
 from .model import Plan, Report
 from .sentences import PLAIN, Sentences, action
@@ -83,6 +84,5 @@ def _written_name(change: Change) -> str:
 
 
 def _names(changes: list[Change], words: Sentences) -> str:
-    shown = changes if changes[0].standing else changes[:_MOST_NAMED]
-    names = ", ".join(words.quote(change.name) for change in shown)
-    return names if len(shown) == len(changes) else f"{names} and {len(changes) - len(shown)} more"
+    most = len(changes) if changes[0].standing else _MOST_NAMED
+    return abridged([words.quote(change.name) for change in changes], most)

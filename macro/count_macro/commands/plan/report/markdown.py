@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import accumulate
 
-from ....core.diagnostics import shorten
+from ....core.diagnostics import counted, shorten
 from ....core.values import byte_length
 from ....reporting.escaping import block, cell, code, prose
 from ....reporting.findings import Finding, in_order
@@ -12,7 +12,7 @@ from ..changes import Standing, gravity
 from .approvals import entries_to_add, file_to_edit
 from .groups import Group, grouped
 from .model import Plan, Report, said_once
-from .sentences import Sentences, action, counted, standings, totals
+from .sentences import Sentences, action, standings, totals
 
 # GitHub takes 65,536 characters in a comment. This counts bytes, and leaves a pipeline room for a title and a link.
 MOST_BYTES = 64_000

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from ....core.diagnostics import shorten
+from ....core.diagnostics import counted, shorten
 from ..changes import Action, Change, Edit, Standing, gravity
 from ..hints.renames import Hint, Rename
 from .model import Plan, Report, said_once, shown_path, shown_values
@@ -29,10 +29,6 @@ def standings(report: Report) -> str:
     counts = Counter(change.standing for plan in report.plans for change in plan.changes)
     listed = ", ".join(f"{counts[each]} {words}" for each, words in _STANDINGS.items() if counts[each])
     return f"Losses: {listed}." if counts[Standing.ALLOWED] or counts[Standing.IGNORED] else ""
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
 def action(change: Change) -> str:
