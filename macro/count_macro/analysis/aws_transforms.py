@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 from ..core.diagnostics import Fault, Path, Unknown, shorten
 from ..core.limits import DEFAULT_LIMITS
 from ..core.templates import FOREIGN_LOOP, descend, holds_key, is_sam, listed_transforms, section, transform_names, walk
-from ..core.values import NO_VALUE, Json, function_name, ref_name
+from ..core.values import NO_VALUE, Json, as_list, function_name, ref_name
 from ..engine.expansion import Expansion
 from .resolver import FALSE, TRUE, Lookup, Resolver
 from .serverless import TRANSFORM, Refused, Translation, needs_sam, translate
@@ -49,7 +49,7 @@ def other_transforms(template: Json, sections: Collection[str] = ()) -> list[Jso
     written = [template.get("Transform"), *(holder.get("Fn::Transform") for holder in holders)]
     found = []
     for listed in filter(None, written):
-        entries = listed if isinstance(listed, list) else [listed]
+        entries = as_list(listed)
         for entry, name in zip(entries, listed_transforms(entries), strict=True):
             if name not in (TRANSFORM, LANGUAGE_EXTENSIONS):
                 found.append([name, section(entry, "Parameters")])
@@ -106,7 +106,7 @@ def _translated(template: dict[str, Json], lookup: Lookup, secrets: Collection[s
 
 
 def _is_known(value: Json) -> bool:
-    return all(isinstance(item, str) for item in (value if isinstance(value, list) else [value]))
+    return all(isinstance(item, str) for item in as_list(value))
 
 
 def _settled(node: Json, resolver: Resolver) -> Json:

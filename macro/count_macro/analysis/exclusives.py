@@ -14,7 +14,7 @@ from importlib.resources import files
 from typing import NamedTuple, TypeVar
 
 from ..core.diagnostics import Path
-from ..core.templates import descend
+from ..core.templates import children_of, descend
 from ..core.values import Json, function_name
 from .resolver import FALSE, TRUE
 from .symbols import Symbol
@@ -186,7 +186,7 @@ def _follow(spot: _Spot, steps: list[str], holds: Callable[[Json], Json]) -> Ite
         case _ if not steps:
             yield spot
         case list() | dict() if steps[0] == "*" and not function_name(node):
-            for index, item in node.items() if isinstance(node, dict) else enumerate(node):
+            for index, item in children_of(node):
                 yield from _follow(_Spot((*path, index), item, guards, holders), steps[1:], holds)
         case dict() if steps[0] in node:
             yield from _follow(_Spot((*path, steps[0]), node[steps[0]], guards, (node, *holders)), steps[1:], holds)

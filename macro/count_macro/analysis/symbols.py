@@ -7,7 +7,7 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from ..core.templates import walk
-from ..core.values import Json
+from ..core.values import Json, as_list
 
 
 class Reference(NamedTuple):
@@ -84,6 +84,11 @@ def may_be_absent(value: Json) -> bool:
 def parts_of(value: Json) -> tuple[Json, ...]:
     """The known and unknown parts of a text. Any other value is its own only part."""
     return value.parts if isinstance(value, Symbol) and value.parts else (value,)
+
+
+def items_of(value: Json) -> list[Json]:
+    """The items of a list. An absent value has none, and any other, such as an unknown list, is its own only item."""
+    return [] if value is None else as_list(value)
 
 
 def joined(pieces: Iterable[Json]) -> str | Symbol:

@@ -21,6 +21,7 @@ from .values import (
     OMITTED,
     Json,
     Pieces,
+    as_list,
     function_name,
     is_blank,
     is_record,
@@ -222,8 +223,7 @@ class Evaluator:
         raise Unknown(f"There is no parameter named {unquoted(name)}.", "Declare it under Parameters.", near)
 
     def _get_att(self, argument: Json) -> Json:
-        parts = argument if isinstance(argument, list) else [argument]
-        name = ".".join(part for part in parts if isinstance(part, str))
+        name = ".".join(part for part in as_list(argument) if isinstance(part, str))
         raise Unknown(f"The attribute {show(name)} (Fn::GetAtt) is not known while the macro runs.", _USE_PARAMETER)
 
     def _find_in_map(self, argument: Json) -> Json:

@@ -63,6 +63,19 @@ def descend(node: Json, path: Path) -> tuple[Json, int]:
     return node, 0
 
 
+def with_value(tree: Json, keys: tuple[str, ...], value: Json) -> Json:
+    """The tree with a value at that place, and with any mapping that is missing on the way."""
+    if not keys:
+        return value
+    entries = with_text_keys(tree) if isinstance(tree, dict) else {}
+    return entries | {keys[0]: with_value(entries.get(keys[0]), keys[1:], value)}
+
+
+def overlap(one: Path, other: Path) -> bool:
+    """Whether one place lies at or under the other."""
+    return one[: len(other)] == other[: len(one)]
+
+
 def strings(tree: Json) -> Iterator[str]:
     """Every value and key that is text."""
     return (text for path, node in walk(tree) for text in (node, *path[-1:]) if isinstance(text, str))

@@ -10,7 +10,7 @@ import yaml
 
 from ..core.diagnostics import nearest, shorten
 from ..core.parameters import is_secret
-from ..core.values import Json, scalar_text
+from ..core.values import Json, as_list, scalar_text
 from ..reporting.findings import InputError, Severity
 from ..reporting.secrets import SECRET_FIELDS
 from .document import Document, Node, Position, Source
@@ -221,7 +221,7 @@ class TreeBuilder:
             return
         for node in (node for key, (_, node) in entries if key in SECRET_FIELDS):
             self._source.secret_spans.add((node.start, node.end))
-            for value in node.value if isinstance(node.value, list) else [node.value]:
+            for value in as_list(node.value):
                 if isinstance(value, str | int | float):
                     self._source.secrets.conceal(scalar_text(value))
 

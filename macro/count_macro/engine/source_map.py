@@ -100,10 +100,5 @@ class Trace:
         return found
 
     def _holds(self, path: Path, wanted: Json) -> bool:
-        node = self._alive[0]
-        try:
-            for step in path:
-                node = node[step]
-        except (LookupError, TypeError):
-            return False
-        return node is wanted
+        node, missing = descend(self._alive[0], path)
+        return not missing and node is wanted

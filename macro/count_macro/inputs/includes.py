@@ -9,7 +9,7 @@ from ..aws.client import Aws
 from ..core.diagnostics import Path
 from ..core.parameters import Parameters
 from ..core.templates import rewrite, section
-from ..core.values import Json
+from ..core.values import Json, as_list
 from ..documents.document import Document, Include, Node
 from ..documents.files import MOST_BYTES
 from ..reporting.findings import Finding, InputError
@@ -46,8 +46,7 @@ def inlined(tree: Json, includes: Iterable[Include]) -> Json:
 
 
 def _calls(node: Json) -> list[Json]:
-    calls = node.get(_TRANSFORM, []) if isinstance(node, dict) else []
-    return calls if isinstance(calls, list) else [calls]
+    return as_list(node.get(_TRANSFORM, [])) if isinstance(node, dict) else []
 
 
 def _is_include(call: Json) -> bool:

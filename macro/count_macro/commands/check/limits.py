@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ...analysis.aws_transforms import Unresolved, transformed
 from ...analysis.resolver import TRUE
 from ...analysis.serverless import Refused
-from ...analysis.symbols import Symbol
+from ...analysis.symbols import Symbol, items_of
 from ...core.diagnostics import Path, shorten
 from ...core.limits import DEFAULT_LIMITS
 from ...core.templates import is_sam, section, walk
@@ -105,19 +105,13 @@ def _policies(subject: Subject, resource: Resource) -> Iterator[_Policy]:
         yield _Policy(kind, itself, (*place, "PolicyDocument"), document)
         return
     for entity in ("Role", "Group", "User") if document else ():
-        for holder in _as_list(properties.get(f"{entity}s") or properties.get(f"{entity}Name")):
+        for holder in items_of(properties.get(f"{entity}s") or properties.get(f"{entity}Name")):
             yield _Policy(entity, holder, (*place, "PolicyDocument"), document)
-    for policy in _as_list(properties.get("Policies")):
+    for policy in items_of(properties.get("Policies")):
         if is_sam(resource.body) and isinstance(policy, dict) and "Statement" in policy:
             yield _Policy("Role", itself, (*place, "Policies"), policy)
         elif kind in _POLICY_LIMITS:
             yield _Policy(kind, itself, (*place, "Policies"), section(policy, "PolicyDocument"))
-
-
-def _as_list(value: Json) -> list[Json]:
-    if value is None:
-        return []
-    return value if isinstance(value, list) else [value]
 
 
 def _size(document: Json, arn: int, name: int) -> int:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from itertools import islice
 
 from ...core.diagnostics import Path, shorten
-from ...core.templates import descend, walk
+from ...core.templates import children_of, descend, walk
 from ...core.values import is_record
 from ...reporting.findings import Finding
 from .catalogue import RULES
@@ -88,7 +88,7 @@ def _changes_result(subject: Subject, data: Data, container: Path, removed: str,
     """
     siblings, _ = descend(data.tree, container[len(data.place) :])
     changes = {}
-    for step, record in siblings.items() if isinstance(siblings, dict) else enumerate(siblings):
+    for step, record in children_of(siblings):
         if is_record(record):
             others = {name: value for name, value in record.items() if name != removed}
             changes[(*container, step)] = others | {added: "text"}

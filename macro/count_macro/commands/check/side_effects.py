@@ -10,7 +10,7 @@ from ...analysis.aws_transforms import source_path
 from ...core.diagnostics import Path
 from ...core.parameters import PSEUDO
 from ...core.templates import section, strings, walk
-from ...core.values import Json
+from ...core.values import Json, as_list
 from ...documents.reader import read_template
 from ...engine.syntax.loops import loop_keywords, uses_variable
 from ...reporting.findings import Finding, InputError
@@ -70,7 +70,7 @@ class SideEffects:
         if rule == _NEEDLESS_DEPENDENCY:
             # BatchSize adds some, and a loop's name stands for all its copies.
             written = self._written((kind, name, "DependsOn"))
-            return quoted not in (written if isinstance(written, list) else [written])
+            return quoted not in as_list(written)
         if rule == _FIXED_ZONE:
             return self._is_zone_from_elsewhere(path, quoted)
         if rule == _FIXED_ARN:

@@ -10,7 +10,7 @@ from ...analysis.aws_transforms import source_path
 from ...analysis.resolver import FALSE, TRUE, Resolver
 from ...analysis.symbols import Symbol, reference
 from ...core.diagnostics import ExpansionError, Fault, Path, abridged, nearest, shorten
-from ...core.templates import descend, rewrite, section, transform_names
+from ...core.templates import children_of, descend, rewrite, section, transform_names
 from ...core.values import Json
 from ...engine.expansion import Expansion, Origin, apply_macros, macro_names
 from ...engine.syntax.loops import COUNT, EXPANDED_SECTIONS, EXPLODE
@@ -160,7 +160,7 @@ class Subject:
                 if outcome != TRUE:
                     yield from self.in_effect(otherwise, (*path, "Fn::If", 2))
             case dict() | list():
-                for step, child in node.items() if isinstance(node, dict) else enumerate(node):
+                for step, child in children_of(node):
                     yield from self.in_effect(child, (*path, step))
 
     def nodes_in_effect(self) -> Iterator[tuple[Path, Json]]:

@@ -9,8 +9,8 @@ from itertools import islice, product
 from typing import NamedTuple
 
 from ...core.diagnostics import Path, place_name
-from ...core.templates import names_used, section, walk
-from ...core.values import CONTAINERS, Json, function_name
+from ...core.templates import children_of, names_used, section, walk
+from ...core.values import Json, function_name
 from ...engine.syntax.loops import EXPANDED_SECTIONS
 from .bodies import Body, Setting
 from .editing.dialect import dotted
@@ -69,9 +69,8 @@ class Followers:
         def mentions_left(node: Json, path: Path) -> set[_Mention]:
             """Each stray is reported at the innermost place that holds all of its names."""
             mentions = {each for name in _names(node, path) for each in self._possible_mentions(name)}
-            if isinstance(node, CONTAINERS):
-                for step, child in node.items() if isinstance(node, dict) else enumerate(node):
-                    mentions |= mentions_left(child, (*path, step))
+            for step, child in children_of(node):
+                mentions |= mentions_left(child, (*path, step))
             for target in sorted({each.target for each in mentions}, key=lambda target: target.family.name):
                 if _covers_a_level(target, [each.selectors for each in mentions if each.target == target]):
                     found.append(Stray(path, target.family.name))

@@ -6,7 +6,7 @@ from functools import cache, cached_property
 
 from ...core.diagnostics import Path
 from ...core.parameters import PSEUDO
-from ...core.templates import section, walk
+from ...core.templates import overlap, section, walk
 from ...core.values import Json, is_record
 from ...engine.syntax.loops import DEFAULT_VARIABLE, shared_block
 from . import comments
@@ -144,7 +144,3 @@ def _respells_scalar(draft: Loop, body: Body, model: Member) -> bool:
     depth = len(draft.path) if draft.family else len(draft.path) + 1
     is_in_hole = any(overlap(path, hole.path[depth:]) for path, _ in model.odd_scalars for hole in body.outline.holes)
     return is_in_hole or any(member.odd_scalars != model.odd_scalars for member in draft.members)
-
-
-def overlap(one: Path, other: Path) -> bool:
-    return one[: len(other)] == other[: len(one)]

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ...core.templates import rewrite
+from ...core.templates import overlap, rewrite
 from ...documents.local_paths import local_paths
 from ...engine.logical_ids import pascal
 from ...engine.syntax.loops import DEFAULT_VARIABLE
 from .bodies import Body, Setting
 from .families import Family
 from .formulas import SPELLINGS, DraftLevel
-from .loops import Loop, LoopMaker, overlap
+from .loops import Loop, LoopMaker
 from .naming import key_field, variable_names
 from .outline import Outline, Unexplained
 from .readability import are_kin

@@ -12,7 +12,7 @@ from typing import TypeAlias
 
 from ...core.diagnostics import Diagnostic, ExpansionError, Path, place_name
 from ...core.placeholders import Placeholder, Token, tokenize
-from ...core.templates import listed_transforms, rewrite, section, walk
+from ...core.templates import listed_transforms, rewrite, section, walk, with_value
 from ...core.values import Json, function_name
 from ...documents.document import Document, Include
 from ...documents.reader import parse_template
@@ -184,7 +184,7 @@ class _Aside:
         """The stand-ins keep the names taken."""
         for kind, name in self._places:
             path = (*SHARED, kind, name) if kind in SHARED_PARTS else (kind, name)
-            tree = _with(tree, path, _STAND_INS.get(kind, {}))
+            tree = with_value(tree, path, _STAND_INS.get(kind, {}))
         return tree
 
     def check(self, tree: Json, rest: Expansion) -> None:
@@ -218,10 +218,6 @@ class _Aside:
 def _entries(tree: Json) -> dict[Entry, Json]:
     holders = dict.fromkeys(EXPANDED_SECTIONS, tree) | dict.fromkeys(SHARED_PARTS, shared_block(tree))
     return {(kind, name): entry for kind in holders for name, entry in section(holders[kind], kind).items()}
-
-
-def _with(tree: Json, path: tuple[str, ...], value: Json) -> Json:
-    return tree | {path[0]: _with(section(tree, path[0]), path[1:], value)} if path else value
 
 
 def _copy_names(place: Entry, entry: Json) -> list[str]:

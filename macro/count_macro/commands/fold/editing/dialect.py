@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from ....core.values import CONTAINERS, Json, function_name, is_record
+from ....core.values import CONTAINERS, Json, as_list, function_name, is_record
 from ....documents.reader import WRITTEN_TAGS, function_for
 from ....documents.writer import to_yaml
 from .spans import Span
@@ -101,7 +101,7 @@ class Dialect:
 
 def dotted(argument: Json) -> str | None:
     """The argument of a `Ref` or `Fn::GetAtt` as `Name.Attribute`, if it is all text."""
-    parts = argument if isinstance(argument, list) else [argument]
+    parts = as_list(argument)
     return ".".join(parts) if all(isinstance(text, str) for text in parts) else None
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ....analysis.nested import Origins
 from ....core.diagnostics import Path
-from ....core.templates import rewrite, section, strings
+from ....core.templates import rewrite, section, strings, with_value
 from ....core.values import Json, is_record, scalar_text, with_text_keys
 from ....documents.document import Document
 from ....documents.writer import to_yaml
@@ -140,11 +140,11 @@ def applied(edits: Iterable[KeepEdit]) -> dict[str, Json]:
     for edit in edits:
         tree: Json = trees.get(edit.document.name, edit.document.tree)
         if edit.is_shared:
-            tree = _with_value(tree, (*_LOOPS, edit.loop), edit.for_each)
+            tree = with_value(tree, (*_LOOPS, edit.loop), edit.for_each)
         else:
             body = _body(tree, edit.loop)
             body = rewrite(body, _numbered) if edit.numbers else body
-            tree = _with_value(tree, ("Resources", edit.loop), body | {"ForEach": edit.for_each})
+            tree = with_value(tree, ("Resources", edit.loop), body | {"ForEach": edit.for_each})
         trees[edit.document.name] = tree
     return trees
 
@@ -161,9 +161,9 @@ def keep_edit(document: Document, loop: str, names: Mapping[tuple[str, ...], str
         kept = with_text_keys(present)
     elif isinstance(present, str):
         origin = origins.get(("Resources", present))
-        kept = _with_value({}, origin.keys if origin else (first or "1",), present)
+        kept = with_value({}, origin.keys if origin else (first or "1",), present)
     for keys, name in names.items():
-        kept = _with_value(kept, keys, name)
+        kept = with_value(kept, keys, name)
     is_short = "Count" in options and "ForEach" not in options and "Key" not in options and list(kept) == [first]
     return KeepEdit(document, loop, keyword, options | {"Keep": kept[first] if is_short else kept}, "Keep")
 
@@ -222,14 +222,6 @@ def _unwound(key: Json) -> tuple[Json, dict[str, str]]:
             if own == compared:
                 return own, known | {new: old}
     return key, {}
-
-
-def _with_value(tree: Json, keys: tuple[str, ...], value: Json) -> Json:
-    """The tree with a value at that place, and with any mapping that is missing on the way."""
-    if not keys:
-        return value
-    entries = with_text_keys(tree) if isinstance(tree, dict) else {}
-    return entries | {keys[0]: _with_value(entries.get(keys[0]), keys[1:], value)}
 
 
 def _numbered(_: Path, node: Json) -> Json:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from ....analysis.differences import Differ, Difference, part_at
 from ....analysis.schemas import NESTED_STACK, Pointer, Schema, schema_of
+from ....core.templates import overlap
 from ..changes import Action, Edit, gravity
 from ..replacement.side import Entry
 from .update_rules import Rule, Update, pointer_to, rules_of
@@ -81,21 +82,17 @@ def _concerns(rule: Rule, path: str, steps: Pointer) -> bool:
     """Whether a difference lies above or under what the rule looks at."""
     pointer = pointer_to(path)
     watched = [(*pointer, name) for name in (rule.key, *rule.fields)] if rule.fields else [pointer]
-    return any(_overlap(pointer, steps) for pointer in watched)
+    return any(overlap(pointer, steps) for pointer in watched)
 
 
 def _parts_at(pointers: Iterable[Pointer], found: Difference, differ: Differ) -> Iterator[Difference]:
     """The parts of a difference that lie at or under one of the pointers."""
     steps = _steps(found)
     for pointer in pointers:
-        if _overlap(pointer, steps):
+        if overlap(pointer, steps):
             rest = pointer[len(steps) :]
             yield from differ(part_at(found.old, rest), part_at(found.new, rest)) if rest else [found]
 
 
 def _steps(found: Difference) -> Pointer:
     return tuple(step for step in found.path if isinstance(step, str))
-
-
-def _overlap(one: Pointer, other: Pointer) -> bool:
-    return one[: len(other)] == other[: len(one)]

@@ -3,7 +3,7 @@
 from itertools import product
 
 from ....analysis.differences import Differ, part_at
-from ....analysis.symbols import unknown
+from ....analysis.symbols import items_of, unknown
 from ....core.values import Json
 
 _TARGETS = ("Accounts", "OrganizationalUnitIds", "AccountsUrl")
@@ -23,22 +23,15 @@ def loses_stack(old: Json, new: Json, differ: Differ) -> bool | None:
 def _places(groups: Json) -> set[tuple[Json, Json]]:
     """Each account or organizational unit, with each of its regions."""
     places: set[tuple[Json, Json]] = set()
-    for group in _members(groups):
+    for group in items_of(groups):
         targets = part_at(group, ("DeploymentTargets",))
         if part_at(targets, ("AccountFilterType",)) in (None, "NONE", "UNION"):
-            names = [name for kind in _TARGETS for name in _members(part_at(targets, (kind,)))]
+            names = [name for kind in _TARGETS for name in items_of(part_at(targets, (kind,)))]
         else:
             names = [unknown(targets)]  # The accounts narrow the units, so even one more can take a stack away.
-        regions = _members(part_at(group, ("Regions",)))
+        regions = items_of(part_at(group, ("Regions",)))
         places.update(product(map(_hashable, names), map(_hashable, regions)))
     return places
-
-
-def _members(value: Json) -> list[Json]:
-    """An unknown list stands as its own only member."""
-    if value is None:
-        return []
-    return value if isinstance(value, list) else [value]
 
 
 def _hashable(value: Json) -> Json:
