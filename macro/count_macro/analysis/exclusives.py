@@ -5,18 +5,18 @@
 """
 
 import ipaddress
-import tomllib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
 from typing import NamedTuple, TypeVar
 
 from ..core.diagnostics import Path
 from ..core.templates import children_of, descend
 from ..core.values import Json, function_name
+from ..documents.toml import read_beside
 from .resolver import FALSE, TRUE
+from .schemas import provider_schema
 from .symbols import Symbol
 
 T = TypeVar("T")
@@ -39,7 +39,7 @@ class Exclusive:
     way_out: str = ""
 
 
-_TABLE = tomllib.loads(files(__package__).joinpath("exclusives.toml").read_text("utf-8"))
+_TABLE = read_beside(__file__, "exclusives.toml")
 NAMES: dict[str, list[str]] = _TABLE["names"]
 EXCLUSIVES = [Exclusive(**row) for row in _TABLE["exclusives"]]
 _EXPORT = Exclusive("export name", {OUTPUT: ["Export.Name"]}, is_name=True)
@@ -149,12 +149,8 @@ def _exclusives_of(kind: str, region: str | None, use_schemas: bool) -> list[Exc
 
 def _name_in_schema(kind: str, region: str | None) -> tuple[list[str], bool]:
     """The property that names such a resource and those of its scope, and whether the name is known to be unique."""
-    from cfnlint.helpers import REGIONS
-    from cfnlint.schema import PROVIDER_SCHEMA_MANAGER, ResourceNotFoundError
-
-    try:
-        schema = PROVIDER_SCHEMA_MANAGER.get_resource_schema(region if region in REGIONS else "us-east-1", kind).schema
-    except ResourceNotFoundError:
+    schema = provider_schema(kind, region)
+    if schema is None:
         return [], False
 
     def listed(key: str) -> list[str]:

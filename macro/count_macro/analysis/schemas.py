@@ -1,9 +1,10 @@
 """What cfn-lint's schemas say about a resource type."""
 
-import tomllib
 from functools import cache
-from importlib.resources import files
 from typing import NamedTuple
+
+from ..core.values import Json
+from ..documents.toml import read_beside
 
 Pointer = tuple[str, ...]
 
@@ -26,20 +27,25 @@ class Schema(NamedTuple):
     deletes_first: bool = False
 
 
-@cache
-def schema_of(kind: str, region: str | None) -> Schema:
+def provider_schema(kind: str, region: str | None = None) -> Json:
+    """A type's schema as AWS publishes it, or None if cfn-lint has none. cfn-lint is slow to import."""
     from cfnlint.helpers import REGIONS
     from cfnlint.schema import PROVIDER_SCHEMA_MANAGER, ResourceNotFoundError
 
+    try:
+        return PROVIDER_SCHEMA_MANAGER.get_resource_schema(region if region in REGIONS else "us-east-1", kind).schema
+    except ResourceNotFoundError:
+        return None
+
+
+@cache
+def schema_of(kind: str, region: str | None) -> Schema:
     if kind.startswith("Custom::") or kind == "AWS::CloudFormation::CustomResource":
         return Schema("the custom resource's provider decides")
     if kind == NESTED_STACK:
         return Schema("the resources inside a nested stack are not compared")
-    if region not in REGIONS:
-        region = "us-east-1"
-    try:
-        found = PROVIDER_SCHEMA_MANAGER.get_resource_schema(region, kind).schema
-    except ResourceNotFoundError:
+    found = provider_schema(kind, region)
+    if found is None:
         return Schema("cfn-lint has no schema for this type")
     properties = frozenset(found.get("properties", ()))
     create_only = _pointers(found.get("createOnlyProperties", []))
@@ -69,6 +75,6 @@ def _types_with_data() -> frozenset[str]:
     from cfnlint.helpers import load_resource
 
     stateful = load_resource(AdditionalSpecs, "StatefulResources.json")["ResourceTypes"]
-    by_service = tomllib.loads(files(__package__).joinpath("types_with_data.toml").read_text("utf-8"))
+    by_service = read_beside(__file__, "types_with_data.toml")
     more = [f"AWS::{service}::{name}" for service, names in by_service.items() for name in names]
     return frozenset([*stateful, *more])

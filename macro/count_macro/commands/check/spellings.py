@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import yaml
 
+from ...analysis.schemas import provider_schema
 from ...core.diagnostics import Path, shorten
 from ...core.templates import descend, section, strings, walk
 from ...core.values import Json, scalar_text
@@ -110,16 +111,13 @@ def _shows(subject: Subject, place: Path, changes: list[_Change]) -> bool:
 
 def _takes_text(subject: Subject, path: Path) -> bool:
     """Whether the schema has a string there, so that CloudFormation turns a number or a boolean into text."""
-    from cfnlint.schema import PROVIDER_SCHEMA_MANAGER, ResourceNotFoundError
-
     if path[0] != "Resources" or path[2:3] != ("Properties",):
         return False
     if path[3:5] == ("Environment", "Variables"):  # cfn-lint allows any type for these.
         return True
     kind = str(subject.made((*path[:2], "Type")))
-    try:
-        schema = root = PROVIDER_SCHEMA_MANAGER.get_resource_schema("us-east-1", kind).schema
-    except ResourceNotFoundError:
+    schema = root = provider_schema(kind)
+    if root is None:
         return False
     for step in path[3:]:
         if isinstance(step, int):

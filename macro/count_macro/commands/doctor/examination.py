@@ -2,9 +2,7 @@
 
 import json
 import re
-import tomllib
 from collections.abc import Mapping
-from pathlib import Path
 from typing import NamedTuple
 
 from ...analysis.differences import differing_paths
@@ -14,6 +12,7 @@ from ...core.limits import DEFAULT_LIMITS
 from ...core.templates import section
 from ...core.values import Json
 from ...documents.reader import parse_template
+from ...documents.toml import read_beside
 from ...engine.expansion import apply_macros
 from ...engine.pins import with_rule
 from ...engine.syntax.loops import COUNT, EXPLODE, MACRO_NAME
@@ -77,8 +76,7 @@ class Diagnosis(NamedTuple):
 
 
 def read_probes() -> list[Probe]:
-    text = Path(__file__).with_name("probes.toml").read_text("utf-8")
-    return [Probe(**entry) for entry in tomllib.loads(text)["probe"]]
+    return [Probe(**entry) for entry in read_beside(__file__, "probes.toml")["probe"]]
 
 
 def examine(aws: Aws, macro_name: str | None = None) -> Diagnosis:

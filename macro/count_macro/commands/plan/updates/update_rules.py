@@ -4,18 +4,17 @@ Every answer here is True, False, or None where it rests on a value that is not 
 """
 
 import re
-import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import cache
-from importlib.resources import files
 from typing import NamedTuple
 
 from ....analysis.differences import Differ, part_at
 from ....analysis.schemas import Pointer
 from ....analysis.symbols import Symbol, choice_of, paired_cases
 from ....core.values import Json
+from ....documents.toml import read_beside
 from .stack_sets import loses_stack
 
 
@@ -55,7 +54,7 @@ class Rule:
 
 @cache
 def all_rules() -> list[Rule]:
-    table = tomllib.loads(files(__package__).joinpath("update_rules.toml").read_text("utf-8"))
+    table = read_beside(__file__, "update_rules.toml")
     return [Rule(**row) for row in table["rule"]]
 
 
