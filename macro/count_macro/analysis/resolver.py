@@ -12,7 +12,7 @@ from ipaddress import ip_network
 from ..core.diagnostics import Fault
 from ..core.evaluator import Evaluator
 from ..core.limits import Budget, Limits
-from ..core.parameters import PSEUDO, REGIONAL, Parameters, is_list, is_ssm, members, value_text
+from ..core.parameters import NOT_SENT, PSEUDO, REGIONAL, Parameters, is_list, is_ssm, members, value_text
 from ..core.placeholders import read_sub, sub_arguments
 from ..core.templates import holds_key, section, walk
 from ..core.values import NO_VALUE, Json, function_name, scalar_text, with_text_keys
@@ -186,7 +186,7 @@ class Resolver:
             return None
         if self.is_resource(name):
             return self._refer(*name.split(".", 1))  # In an Fn::Sub it may be an attribute.
-        if name in ("AWS::StackName", "AWS::StackId", "AWS::NotificationARNs"):
+        if name in NOT_SENT:
             return self._lookup(name) or unknown("Ref", self._stack, name)
         if name in PSEUDO:
             source = "AWS::Region" if name in REGIONAL else name

@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import parse_qs, unquote, unquote_plus, urlsplit
 
+from ..core.parameters import URL_SUFFIXES
 from ..documents.document import Document
 from ..documents.files import MOST_BYTES, decode
 from ..documents.reader import parse_template
@@ -20,16 +21,7 @@ UNUSABLE = "Unusable"  # The code of an error that is raised here, for a URL or 
 _REFUSALS = ("AccessDenied", "AllAccessDisabled", "NoSuch", "InvalidBucketName", "Parameter", "Validation", UNUSABLE)
 _THROTTLED = ("Throttl", "RequestLimitExceeded", "TooManyRequests", "SlowDown")
 _PAUSES = (1, 2, 4, 8, 15, 30)  # In seconds. botocore's own tries are over in about one.
-_DOMAINS = (  # Those of the eight partitions. Two share the first.
-    "amazonaws.com",
-    "amazonaws.com.cn",
-    "amazonaws.eu",
-    "c2s.ic.gov",
-    "sc2s.sgov.gov",
-    "cloud.adc-e.uk",
-    "csp.hci.ic.gov",
-)
-_S3_HOST = re.compile(rf"(?:(.+)\.)?s3(?:[.-][a-z0-9.-]+)?\.(?:{'|'.join(map(re.escape, _DOMAINS))})")
+_S3_HOST = re.compile(rf"(?:(.+)\.)?s3(?:[.-][a-z0-9.-]+)?\.(?:{'|'.join(map(re.escape, URL_SUFFIXES))})")
 
 
 class AwsError(Failure):

@@ -7,6 +7,7 @@ from .values import CONTAINERS, Json, encode, function_name, json_size
 
 # One character is at most this many bytes of JSON (`\u001f`).
 BYTES_PER_CHARACTER = 6
+MOST_OPERANDS = 10  # What CloudFormation takes in one Fn::And or Fn::Or.
 
 
 class Cost:

@@ -22,9 +22,10 @@ _PARTITIONS = {
     "eusc-": ("aws-eusc", "amazonaws.eu"),
     "": ("aws", "amazonaws.com"),
 }
+URL_SUFFIXES = sorted({suffix for _, suffix in _PARTITIONS.values()})
 REGIONAL = ("AWS::Region", "AWS::Partition", "AWS::URLSuffix")
-_NOT_SENT = ("AWS::StackName", "AWS::StackId", "AWS::NotificationARNs")
-PSEUDO = frozenset((*REGIONAL, *_NOT_SENT, "AWS::AccountId"))
+NOT_SENT = ("AWS::StackName", "AWS::StackId", "AWS::NotificationARNs")
+PSEUDO = frozenset((*REGIONAL, *NOT_SENT, "AWS::AccountId"))
 
 
 # Tells how to give the value that a name lacks: a parameter, with its declaration, `AWS::Region` or `AWS::AccountId`.
@@ -132,7 +133,7 @@ class Parameters:
         return tuple(dict.fromkeys(self.reads[mark:])) if mark < len(self.reads) else ()
 
     def _pseudo(self, name: str) -> str:
-        if name in _NOT_SENT:
+        if name in NOT_SENT:
             raise Unknown(f"CloudFormation does not tell a macro {name}.", "Pass it as a parameter.")
         source = "AWS::Region" if name in REGIONAL else name
         value = self._given.get(source)

@@ -9,6 +9,7 @@ from .placeholders import sub_names
 from .values import CONTAINERS, Json, as_list, function_name, with_text_keys
 
 FOREIGN_LOOP = "Fn::ForEach::"
+INCLUDE = "AWS::Include"
 
 
 def section(template: Json, name: str) -> dict[str, Json]:

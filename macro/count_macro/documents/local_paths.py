@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import PureWindowsPath
 
 from ..core.diagnostics import Path
-from ..core.templates import section, walk
+from ..core.templates import INCLUDE, section, walk
 from ..core.values import Json, function_name
 
 _RESOLVER_FILES = ("RequestMappingTemplateS3Location", "ResponseMappingTemplateS3Location", "CodeS3Location")
@@ -59,7 +59,7 @@ def shared_paths(template: Json) -> Iterator[tuple[Path, str]]:
     """The relative paths in `Globals`, in the template's `Metadata` and in every `AWS::Include`."""
     yield from _relative(template, _ELSEWHERE)
     for path, node in walk(template):
-        if isinstance(node, dict) and node.get("Name") == "AWS::Include":
+        if isinstance(node, dict) and node.get("Name") == INCLUDE:
             yield from ((path + steps, text) for steps, text in _relative(node, ["Parameters.Location"]))
 
 

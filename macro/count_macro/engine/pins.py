@@ -7,13 +7,13 @@ that a rule is known to see, with `Ref` and the rule functions.
 
 from collections.abc import Iterator, Mapping
 
+from ..core.limits import MOST_OPERANDS
 from ..core.parameters import REGIONAL, value_text, value_type
 from ..core.templates import section
 from ..core.values import Json, encode, json_size
 
 RULE = "PinnedByCountMacro"
 _HELD_TYPES = ("String", "Number", "CommaDelimitedList")
-_MOST_OPERANDS = 10  # Of Fn::And and Fn::Or.
 _FRAME_BYTES = 100  # The rule's name, and the keys around its assertions.
 
 
@@ -95,7 +95,7 @@ def _spellings(members: list[str], sources: list[Json]) -> dict[str, list[str]]:
         pieces = source.split(",") if isinstance(source, str) else source
         for piece in pieces if isinstance(pieces, list) else ():
             known = spellings.get(piece.strip()) if isinstance(piece, str) else None
-            if known and piece not in known and len(known) < _MOST_OPERANDS:
+            if known and piece not in known and len(known) < MOST_OPERANDS:
                 known.append(piece)
     return spellings
 
@@ -108,8 +108,8 @@ def _list_tests(name: str, spellings: dict[str, list[str]]) -> Iterator[Json]:
         for member, texts in spellings.items()
         if member
     ]
-    for start in range(0, len(present), _MOST_OPERANDS):
-        group = present[start : start + _MOST_OPERANDS]
+    for start in range(0, len(present), MOST_OPERANDS):
+        group = present[start : start + MOST_OPERANDS]
         yield {"Fn::And": group} if len(group) > 1 else group[0]
 
 

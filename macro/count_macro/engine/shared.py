@@ -11,7 +11,7 @@ from .context import Context, Site
 from .named_loops import Followed
 from .planner.levels import Loop, compile_let, name_fault
 from .scope import Copy, Offer, Plan
-from .syntax.loops import MACRO_NAME, SHARED, SHARED_PARTS, read_levels, shared_block
+from .syntax.loops import LETS, LOOPS, MACRO_NAME, SHARED, SHARED_PARTS, read_levels, shared_block
 
 _HELD_TYPES = ("String", "Number", "CommaDelimitedList")
 
@@ -51,12 +51,12 @@ def declare(context: Context) -> None:
     declared = context.parameters.declarations
     left = {name for name in declared if section(declared, name).get("Type") not in _HELD_TYPES} if block else set()
     for name, node in section(block, "Let").items():
-        site = context.site(*SHARED, "Let", name)
+        site = context.site(*LETS, name)
         if fault := name_fault(name, True, {}, site):
             site.report(fault)
         context.lets[name] = Lazy(name, partial(site.placing, partial(_compute, node, left, site)), context.trail)
     for name, node in section(block, "Loops").items():
-        site = context.site(*SHARED, "Loops", name)
+        site = context.site(*LOOPS, name)
         if name in context.resources.entries or name in context.lets:
             owner = "a value in Let" if name in context.lets else "a resource"
             site.report(Fault(f"The loop {shorten(name)} has the name of {owner}.", "Rename it, here and in Like."))

@@ -10,14 +10,12 @@ from ..aws.client import Aws, AwsError
 from ..core.diagnostics import Fault, Unknown, shorten
 from ..core.evaluator import Evaluator
 from ..core.parameters import NeedsValue, Parameters
-from ..core.templates import listed_transforms, section, walk
+from ..core.templates import INCLUDE, listed_transforms, section, walk
 from ..core.values import Json, encode
 from ..documents.document import Document
 from ..documents.reader import parse_document
 from ..reporting.findings import InputError
 from .folders import FILE_NAME, Folder, advice, as_written
-
-INCLUDE = "AWS::Include"
 
 
 @dataclass(eq=False)

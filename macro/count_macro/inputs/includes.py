@@ -8,12 +8,12 @@ from typing import NamedTuple
 from ..aws.client import Aws
 from ..core.diagnostics import Path
 from ..core.parameters import Parameters
-from ..core.templates import rewrite, section
+from ..core.templates import INCLUDE, rewrite, section
 from ..core.values import Json, as_list
 from ..documents.document import Document, Include, Node
 from ..documents.files import MOST_BYTES
 from ..reporting.findings import Finding, InputError
-from .data_files import INCLUDE, DataFiles, NotRead
+from .data_files import DataFiles, NotRead
 from .folders import Folder
 
 _TRANSFORM = "Fn::Transform"

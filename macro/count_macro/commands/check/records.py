@@ -12,11 +12,12 @@ from itertools import islice
 from ...core.diagnostics import Path, shorten
 from ...core.templates import children_of, descend, walk
 from ...core.values import is_record
+from ...engine.syntax.loops import LETS, LOOPS
 from ...reporting.findings import Finding
 from .catalogue import RULES
 from .mentions import Mentions
 from .subject import MOST_TRIALS, Subject, meant
-from .written_loops import LETS, LOOPS, Data
+from .written_loops import Data
 
 
 def _json_parameters(subject: Subject) -> Iterator[Data]:

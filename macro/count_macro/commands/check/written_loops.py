@@ -13,6 +13,8 @@ from ...engine.syntax.loops import (
     CYCLE,
     DEFAULT_VARIABLE,
     KEYWORDS,
+    LETS,
+    LOOPS,
     SHARED,
     long_form,
     shared_block,
@@ -20,7 +22,6 @@ from ...engine.syntax.loops import (
     written_loops,
 )
 
-LETS, LOOPS = (*SHARED, "Let"), (*SHARED, "Loops")
 _FIELDS = re.compile(r"\b(\w+)((?:\.[\w-]+)+)")
 _QUOTED_FIELD = re.compile(r"\|\s*(?:has|get)\s+'([^']*)'")
 

@@ -7,9 +7,9 @@ from dataclasses import replace
 from itertools import groupby
 
 from ...core.diagnostics import Path
+from ...core.limits import MOST_OPERANDS
 from ...core.templates import FOREIGN_LOOP
 from ...core.values import encode
-from ...engine.compiler.conditions import MOST_OPERANDS
 from ...engine.syntax.loops import is_inner_loop
 from .bodies import Body, Setting
 from .editing.spans import Span

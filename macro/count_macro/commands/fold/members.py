@@ -11,13 +11,11 @@ from ...core.diagnostics import Path
 from ...core.templates import FOREIGN_LOOP, holds_key, is_resource, is_sam, names_used, rewrite, section, walk
 from ...core.values import Json, encode, function_name, is_record
 from ...documents.local_paths import images, local_paths
-from ...engine.syntax.loops import LOOPED_SECTIONS, SHARED, is_inner_loop, is_named_loop, shared_block
+from ...engine.syntax.loops import LOOPED_SECTIONS, LOOPS, is_inner_loop, is_named_loop, shared_block
 from .editing.spans import Span
 
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
-
-LOOPS = (*SHARED, "Loops")
 
 _WORD = re.compile(r"I[Pp][Vv][46]|[A-Z]+s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
 _ABSOLUTE = re.compile(r"[/\\]|[A-Za-z]:[/\\]")

@@ -3,11 +3,11 @@
 from collections import defaultdict
 
 from ...core.values import Json
+from ...engine.syntax.loops import LOOPS
 from .comments import labelled
 from .editing.dialect import BLANK_LINE, Block
 from .editing.editor import Edit, Editor
 from .loops import Loop
-from .members import LOOPS
 from .naming import table_name
 from .options import Notes, item_options, shortest
 from .references import Table

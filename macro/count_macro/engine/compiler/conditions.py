@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from ...core.diagnostics import Fault, show
+from ...core.limits import MOST_OPERANDS
 from ...core.values import (
     NO_VALUE,
     OMITTED,
@@ -22,7 +23,6 @@ from ..scope import Render, Scope, constant
 from .containers import Child, arguments, call, child, compile_call
 from .targets import MissingCondition
 
-MOST_OPERANDS = 10  # An Fn::And or Fn::Or that has more is nested.
 _CONDITION_NAME = re.compile(r"[\w&]+")
 _NEARLY_TRUTH = ("true", "false", "yes", "no", "0", "1")
 _TRUTH = {"true": True, "false": False}

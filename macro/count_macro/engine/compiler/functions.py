@@ -9,7 +9,7 @@ from ..context import Place, Role, Site
 from ..planner.items import Entry, compile_source
 from ..planner.slips import is_surely_variable
 from ..scope import Render, Scope
-from ..syntax.loops import CYCLE, DEFAULT_VARIABLE
+from ..syntax.loops import CYCLE, DEFAULT_VARIABLE, KINDS
 from ..syntax.selectors import Form
 from .containers import Child, arguments, call, child, compile_call, compile_list, wrapping
 from .references import output
@@ -106,7 +106,7 @@ def compile_cycle(key: str, argument: Json, site: Site) -> Render:
         raise Fault(f"{shorten(key)} needs a loop's variable named {shorten(name)}.", fix, (name, own))
     if not variable.has_position:
         raise no_position(shorten(key))
-    if is_record(argument) and not argument.keys().isdisjoint(("In", "Count", "Like")):
+    if is_record(argument) and not argument.keys().isdisjoint(KINDS):
         raise Fault(f"{key} does not take the long form.", "Give it the list itself.")
     source = compile_source(argument, site.at(key), _turns)
 

@@ -12,7 +12,7 @@ from ...core.templates import descend
 from ...core.values import NUMBER, OMITTED, Json, Pieces, as_list, is_record, known_text, ref_name, with_text_keys
 from ..context import Site
 from ..scope import SKIPPED, Batch, Item, Scope
-from ..syntax.loops import SHARED, LevelOptions
+from ..syntax.loops import LETS, LevelOptions
 from .details import before_positions, compile_details
 from .items import entries_of
 from .options import compile_option, option_site
@@ -232,7 +232,7 @@ def _row(item: Item, options: LevelOptions, site: Site) -> Path:
     source, path = options.written["In"], options.path_of("In")
     name = ref_name(source)
     if name in site.context.lets:
-        path = (*SHARED, "Let", str(name))
+        path = (*LETS, str(name))
         source, _ = descend(site.context.fragment.template, path)
     step = item.index if item.key is None else item.key
     is_written = is_record(source) or (isinstance(source, list) and len(source) == len(item.batch.items))

@@ -18,6 +18,7 @@ LOOPED_SECTIONS = ("Conditions", "Resources", "Outputs")
 EXPANDED_SECTIONS = (*LOOPED_SECTIONS, "Globals")
 SHARED = ("Metadata", MACRO_NAME)  # Where the template's own values and loops stand, under any name of the macro.
 SHARED_PARTS = ("Let", "Loops")
+LETS, LOOPS = (*SHARED, "Let"), (*SHARED, "Loops")
 KEYWORDS = ("Count", "ForEach")
 KINDS = ("In", "Count", "Like")
 # Of all `AWS::` types, only these can have a property named Count or ForEach.

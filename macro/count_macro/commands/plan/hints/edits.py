@@ -13,7 +13,7 @@ from ....documents.document import Document
 from ....documents.writer import to_yaml
 from ....engine.syntax.loops import (
     DEFAULT_VARIABLE,
-    SHARED,
+    LOOPS,
     long_form,
     loop_keywords,
     loop_value,
@@ -23,7 +23,6 @@ from ....engine.syntax.loops import (
 )
 from ....reporting.escaping import printable
 
-_LOOPS = (*SHARED, "Loops")
 _LONGEST_LIST = 120
 
 
@@ -53,7 +52,7 @@ class KeepEdit(NamedTuple):
     @property
     def holder(self) -> Path:
         """The place of the mapping that has the key `replaces`."""
-        return _LOOPS if self.is_shared else ("Resources", self.loop)
+        return LOOPS if self.is_shared else ("Resources", self.loop)
 
     @property
     def file(self) -> str:
@@ -140,7 +139,7 @@ def applied(edits: Iterable[KeepEdit]) -> dict[str, Json]:
     for edit in edits:
         tree: Json = trees.get(edit.document.name, edit.document.tree)
         if edit.is_shared:
-            tree = with_value(tree, (*_LOOPS, edit.loop), edit.for_each)
+            tree = with_value(tree, (*LOOPS, edit.loop), edit.for_each)
         else:
             body = _body(tree, edit.loop)
             body = rewrite(body, _numbered) if edit.numbers else body
