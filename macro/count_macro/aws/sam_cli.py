@@ -27,17 +27,15 @@ def run_sam(
     *,
     cwd: str | None = None,
     env: Mapping[str, str] | None = None,
-    stdout: int | None = None,
     while_running: Callable[[], None] = lambda: None,
 ) -> int:
     """Gives `sam` our streams and signals, and returns its exit code as a shell would report it.
 
-    `env` adds to the environment, and `stdout` is a file descriptor for both of its output streams. `while_running` is
-    called twice a second.
+    `env` adds to the environment. `while_running` is called twice a second.
     """
     command, environment = [find_sam(), *arguments], {**os.environ, **(env or {})}
     # An argument may name an open file, as `--event <(echo {})` does.
-    process = subprocess.Popen(command, cwd=cwd, env=environment, stdout=stdout, stderr=stdout, close_fds=False)
+    process = subprocess.Popen(command, cwd=cwd, env=environment, close_fds=False)
     with process, _forwarding_signals(process):
         while process.returncode is None:
             try:

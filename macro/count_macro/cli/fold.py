@@ -11,7 +11,7 @@ from ..commands.fold.run import Options, fold_file
 from ..documents.writer import names_folder
 from ..reporting.escaping import json_text, printable
 from ..reporting.secrets import Secrets
-from .options import FILE
+from .options import FILE, macro_name_option
 from .output import FAULT, colour, format_option, print_findings, progress
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
@@ -26,7 +26,7 @@ _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 @format_option(
     "text", "json", default="text", help="Default: text. With json, the loops are listed in place of the diff."
 )
-@click.option("--macro-name", metavar="NAME", help="The macro's name in Transform. Default: CountMacro.")
+@macro_name_option
 def fold(
     template: str,
     write: bool,

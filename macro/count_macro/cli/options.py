@@ -58,6 +58,9 @@ def _matching(pattern: str, example: str) -> Callable[[click.Context, click.Para
 
 
 check_region = _matching(r"[a-z]+(-[a-z]+)+-[0-9]+", "eu-west-1")
+macro_name_option = click.option(
+    "--macro-name", metavar="NAME", help="The macro's name in Transform. Default: CountMacro."
+)
 _AWS_OPTIONS = (
     click.option(
         "--region",
@@ -66,7 +69,7 @@ _AWS_OPTIONS = (
         help="Default: as the SAM and AWS CLIs find it.",
     ),
     click.option("--profile", metavar="NAME", help="The AWS profile. Default: as the SAM and AWS CLIs find it."),
-    click.option("--macro-name", metavar="NAME", help="The macro's name in Transform. Default: CountMacro."),
+    macro_name_option,
 )
 _TEMPLATE_OPTIONS = (
     click.option(

@@ -3,13 +3,14 @@
 import click
 
 from ..commands.sam.run import run_on_copies
+from .options import macro_name_option
 from .output import print_findings
 
 
 @click.command(
     no_args_is_help=True, context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False}
 )
-@click.option("--macro-name", metavar="NAME", help="The macro's name in Transform. Default: CountMacro.")
+@macro_name_option
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
 @click.pass_context
 def sam(context: click.Context, macro_name: str | None, arguments: tuple[str, ...]) -> None:
