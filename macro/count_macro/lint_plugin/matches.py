@@ -82,6 +82,8 @@ def _names_region(config: Any) -> bool:
 
 @dataclass(frozen=True)
 class _File:
+    """One template under cfn-lint's `rules`, whose findings become cfn-lint's matches."""
+
     lint: Lint
     filename: str | None
     rules: Any
@@ -190,4 +192,5 @@ def _end(document: Document, path: Path, start: Position) -> Position:
     if start == node.start:
         return node.end
     is_quoted = document.source.between(start, start._replace(column=start.column + 1)) in "\"'"
-    return start._replace(column=start.column + len(str(path[-1])) + 2 * is_quoted)
+    key = f'"{path[-1]}"' if is_quoted else str(path[-1])
+    return start._replace(column=start.column + len(key))

@@ -89,7 +89,7 @@ def _saying_unlinted(finding: Finding) -> Finding:
 
 
 class Linter:
-    """`check`'s cfn-lint, with the user's configuration. Its finding at `fail_from` or a higher level is an error."""
+    """The one cfn-lint of a run, with the user's configuration. Its finding at `fail_from` or above is an error."""
 
     def __init__(self, config_file: str | None, fail_from: str | None, region: str | None) -> None:
         from cfnlint.config import ConfigMixIn
@@ -236,12 +236,8 @@ def _subnets_apart(subject: Subject) -> Iterator[tuple[str, Json]]:
     for name, entry in section(subject.expansion.template, "Resources").items():
         match entry:
             case {"Type": "AWS::EC2::Subnet", "Properties": {"VpcId": vpc} as properties}:
-                if ("Resources", name) in subject.origins and function_name(vpc) in (
-                    None,
-                    "Ref",
-                    "Fn::GetAtt",
-                    "Fn::If",
-                ):
+                is_comparable = function_name(vpc) in (None, "Ref", "Fn::GetAtt", "Fn::If")
+                if is_comparable and ("Resources", name) in subject.origins:
                     yield name, entry | {"Properties": properties | {"VpcId": {"Fn::Select": [0, [vpc]]}}}
 
 

@@ -78,10 +78,8 @@ def _read_by_sam(resource: Resource) -> Iterator[tuple[Path, Json]]:
             case ["Properties", str(name)] if name in _URL_PROPERTIES:
                 is_read = resource.type.startswith(("AWS::Serverless::", "AWS::CloudFormation::Stack"))
             case ["Properties", "Events", event, "Properties", "Path" | "Method"]:
-                is_read = is_sam(resource.body) and resource.properties["Events"][event].get("Type") in (
-                    "Api",
-                    "HttpApi",
-                )
+                kind = resource.properties["Events"][event].get("Type") if is_sam(resource.body) else None
+                is_read = kind in ("Api", "HttpApi")
             case _:
                 is_read = is_sam(resource.body) and _takes_resource(resource, steps)
         if is_read:

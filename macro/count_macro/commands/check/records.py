@@ -48,12 +48,13 @@ def _suspect_fields(subject: Subject, data: Data) -> dict[tuple[Path, str, str],
         return {}
     expected = _expected_fields(subject, data)
     unread = {field for _, record in records for field in record} - expected
-    slips = {field: near for field in unread if (near := meant(field, sorted(expected)))}
+    slips = {field: meant(field, sorted(expected)) for field in unread}
     suspects = defaultdict(list)
     for path, record in records:
         for field in record:
-            if field in slips and slips[field] not in record:
-                suspects[path[:-1], field, slips[field]].append((*path, field))
+            near = slips.get(field)
+            if near and near not in record:
+                suspects[path[:-1], field, near].append((*path, field))
     return suspects
 
 

@@ -59,13 +59,11 @@ class Checker:
         with gathering() as findings:
             for path in dict.fromkeys(paths):
                 try:
-                    if (
-                        not skip_unrelated
-                        or path == "-"
-                        or _may_have_loops(inputs.files.read_text(path), inputs.macro_name)
-                    ):
-                        files += 1
-                        templates.append(inputs.load(path))
+                    may_skip = skip_unrelated and path != "-"
+                    if may_skip and not _may_have_loops(inputs.files.read_text(path), inputs.macro_name):
+                        continue
+                    files += 1
+                    templates.append(inputs.load(path))
                 except InputError as error:
                     findings += error.findings
             declared = {name for loaded in templates for name in loaded.document.section("Parameters")}

@@ -51,7 +51,8 @@ class SideEffects:
             return False
         if any(word.search(message) for word in self._invented) or self._quotes_a_stand_in(path, message):
             return True
-        kind, name, quoted = str(path[0]), str(path[1]), message.partition("'")[2].partition("'")[0]
+        kind, name = str(path[0]), str(path[1])
+        quoted = message.partition("'")[2].partition("'")[0]
         if rule in _UNUSED:
             origin = self._origins.get((kind, name))
             return name in self._used or self._mentions.may_name(kind, origin.loop if origin else name)
