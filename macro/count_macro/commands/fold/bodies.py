@@ -231,9 +231,8 @@ class Body:
                 value = self._formula(hole.column, hole)
                 if value is not None:
                     self._count(Field(hole.label, index, is_optional=True))
-                    return {
-                        "Fn::If": [{"Fn::Equals": [{"Ref": level.key}, level.keys[places.pop()]]}, value, no_value()]
-                    }
+                    test = {"Fn::Equals": [{"Ref": level.key}, level.keys[places.pop()]]}
+                    return {"Fn::If": [test, value, no_value()]}
         return None
 
     def _exception(self, column: Column, hole: Hole) -> Json:

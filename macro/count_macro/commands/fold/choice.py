@@ -32,7 +32,8 @@ def choose(maker: LoopMaker, members: list[Member], progress: Callable[[str], No
 def link(maker: LoopMaker, families: Sequence[Family]) -> list[Loop]:
     """The loops, each written with those before it in mind. One that was worth a loop only beside another may go."""
     targets = Targets(maker.taken | {family.name for family in families})
-    loops = [loop for family in families if (loop := _make(maker, family, targets))]
+    made = [_make(maker, family, targets) for family in families]
+    loops = [loop for loop in made if loop]
     shared = shared_tables(loops)
     if maker.can_share:
         move_to_loops(shared, targets.taken)

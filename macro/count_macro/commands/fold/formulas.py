@@ -224,7 +224,8 @@ class Formulas:
 
 def matches_at(pattern: re.Pattern[str], texts: Column, start: int) -> Column:
     """What the pattern matches in each text. Empty unless it matches in all."""
-    found = {row: match[0] for row, text in texts.items() if (match := pattern.match(text, start))}
+    matches = {row: pattern.match(text, start) for row, text in texts.items()}
+    found = {row: match[0] for row, match in matches.items() if match}
     return found if len(found) == len(texts) else {}
 
 

@@ -142,14 +142,12 @@ def _select_hints(editor: Editor, resource: Member, variable: str) -> Iterator[H
             continue
         for start, item in enumerate(items):
             pick = _pick(editor.document, item, 0, variable)
+            if not pick:
+                continue
             size = 1
-            while (
-                pick
-                and start + size < len(items)
-                and _pick(editor.document, items[start + size], size, variable) == pick
-            ):
+            while start + size < len(items) and _pick(editor.document, items[start + size], size, variable) == pick:
                 size += 1
-            if pick and size > 1:
+            if size > 1:
                 yield _select_hint(editor, path, pick, size, variable)
 
 

@@ -29,10 +29,8 @@ def _parted_from_heading(headings: list[list[Member]], owners: dict[Member, Fami
         staying = [entry for entry in entries if entry not in owners]
         for entry in entries:
             if staying and entry in owners and owners[entry].members[0] not in entries:
-                yield (
-                    owners[entry],
-                    f"It would take {entry.name} from the heading that it shares with {staying[0].name}.",
-                )
+                reason = f"It would take {entry.name} from the heading that it shares with {staying[0].name}."
+                yield owners[entry], reason
 
 
 def _parted_from_twins(
@@ -44,10 +42,8 @@ def _parted_from_twins(
         if all(member in left_behind for member in family.members):
             last = family.members[-1]
             if len({left_behind[member] for member in family.members}) == len(family.members):
-                yield (
-                    family,
-                    f"It would part each copy from its twin, such as {last.name} from {left_behind[last].name}.",
-                )
+                reason = f"It would part each copy from its twin, such as {last.name} from {left_behind[last].name}."
+                yield family, reason
 
 
 def _headings(entries: list[Member]) -> list[list[Member]]:
@@ -61,7 +57,10 @@ def _headings(entries: list[Member]) -> list[list[Member]]:
     in_paragraph = False
     for index, entry in enumerate(entries):
         span = entry.span
-        start = entries[index - 1].span.bottom if index else span.line_end(span.parent.head if span.parent else 0)
+        if index:
+            start = entries[index - 1].span.bottom
+        else:
+            start = span.line_end(span.parent.head if span.parent else 0)
         gap, above = span.text[start : span.top].strip(), span.text[span.top : span.head]
         if RULER.search(gap + above) or (gap.startswith("#") and len(gap.splitlines()) == 1):
             chapters.append([])

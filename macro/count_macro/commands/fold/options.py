@@ -85,9 +85,8 @@ def _default(level: DraftLevel, values: tuple[Json, ...]) -> tuple[Json, list[in
     """
 
     def exceptions(given: Iterable[Json]) -> list[int]:
-        return [
-            place for place, pair in enumerate(zip(values, given, strict=False)) if encode(pair[0]) != encode(pair[1])
-        ]
+        pairs = zip(values, given, strict=False)
+        return [place for place, (value, default) in enumerate(pairs) if encode(value) != encode(default)]
 
     if no_value() in values:
         return no_value(), exceptions(repeat(no_value()))
