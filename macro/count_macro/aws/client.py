@@ -18,7 +18,7 @@ from ..reporting.findings import Failure
 
 _BAD_CREDENTIALS = ("ExpiredToken", "InvalidClientTokenId", "UnrecognizedClient", "SignatureDoesNotMatch")
 UNUSABLE = "Unusable"  # The code of an error that is raised here, for a URL or a value that no try can mend.
-_REFUSALS = ("AccessDenied", "AllAccessDisabled", "NoSuch", "InvalidBucketName", "Parameter", "Validation", UNUSABLE)
+_REFUSALS = ("AccessDenied", "AllAccessDisabled", "NoSuch", "InvalidBucketName", "Parameter", "Validation")
 _THROTTLED = ("Throttl", "RequestLimitExceeded", "TooManyRequests", "SlowDown")
 _PAUSES = (1, 2, 4, 8, 15, 30)  # In seconds. botocore's own tries are over in about one.
 _S3_HOST = re.compile(rf"(?:(.+)\.)?s3(?:[.-][a-z0-9.-]+)?\.(?:{'|'.join(map(re.escape, URL_SUFFIXES))})")
@@ -31,10 +31,9 @@ class AwsError(Failure):
         super().__init__(" ".join(message.split()))
         self.code = code
 
-    @property
-    def is_refusal(self) -> bool:
-        """Whether what was asked for is missing or forbidden. Any other failure may pass, and so tells nothing."""
-        return self.code.startswith(_REFUSALS)
+
+class AwsRefusal(AwsError):
+    """What was asked for is missing or forbidden. Any other failure may pass, and so tells nothing."""
 
 
 class Aws:
@@ -65,11 +64,11 @@ class Aws:
         except AwsError as error:
             if error.code in ("ParameterNotFound", "ParameterVersionNotFound"):
                 cause = f"There is no SSM parameter {name} in {self.region}."
-                raise AwsError(f"{cause} Check the name, --region and --profile.", error.code) from None
+                raise AwsRefusal(f"{cause} Check the name, --region and --profile.", error.code) from None
             raise
         if parameter["Type"] == "SecureString":
             cause = f"The SSM parameter {name} is a SecureString, which a template's parameter cannot read."
-            raise AwsError(cause, UNUSABLE)
+            raise AwsRefusal(cause, UNUSABLE)
         return str(parameter["Value"])
 
     def invoke(self, function: str, payload: str) -> Any:
@@ -85,19 +84,19 @@ class Aws:
         try:
             address = urlsplit(url)
         except ValueError:
-            raise AwsError("The URL is malformed.", UNUSABLE) from None
+            raise AwsRefusal("The URL is malformed.", UNUSABLE) from None
         host = _S3_HOST.fullmatch(address.netloc)
         is_web = address.scheme in ("http", "https")
         if not (is_web and (host or address.netloc == urlsplit(self.client("s3").meta.endpoint_url).netloc)):
-            raise AwsError("It is not in S3.", UNUSABLE)
+            raise AwsRefusal("It is not in S3.", UNUSABLE)
         path = address.path.removeprefix("/")
         bucket, _, key = (f"{host[1]}/{path}" if host and host[1] else path).partition("/")
         versions = parse_qs(address.query).get("versionId")
         version = {"VersionId": versions[0]} if versions else {}
         try:  # S3 reads a + in a URL as a space, but tools also leave a key's own + as it is.
             reply = self.call("s3", "get_object", Bucket=bucket, Key=unquote_plus(key), **version)
-        except AwsError as error:
-            if "+" not in key or not error.is_refusal:
+        except AwsRefusal:
+            if "+" not in key:
                 raise
             reply = self.call("s3", "get_object", Bucket=bucket, Key=unquote(key), **version)
         name = f"s3://{bucket}/{unquote(key)}"
@@ -168,7 +167,8 @@ def _explained(action: str) -> Iterator[None]:
             fix = " Sign in again, or choose other credentials with --profile."
         elif code.startswith("AccessDenied"):
             fix = " Allow the action, or choose other credentials with --profile."
-        raise AwsError(f"Cannot {action}: {message} ({code}).{fix}", code) from None
+        kind = AwsRefusal if code.startswith(_REFUSALS) else AwsError
+        raise kind(f"Cannot {action}: {message} ({code}).{fix}", code) from None
     except parsers.ResponseParserError:
         fix = "Check proxy settings and AWS_ENDPOINT_URL, or try again."
         raise AwsError(f"Cannot {action}: the reply is not one of AWS's. {fix}") from None

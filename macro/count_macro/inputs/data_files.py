@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from ..aws.client import Aws, AwsError
+from ..aws.client import Aws, AwsRefusal
 from ..core.diagnostics import Fault, Unknown, shorten
 from ..core.evaluator import Evaluator
 from ..core.parameters import NeedsValue, Parameters
@@ -95,9 +95,7 @@ class DataFiles:
         address = f"https://s3.amazonaws.com/{quote(url.removeprefix('s3://'))}"
         try:
             return self._once(url, lambda: aws.template_at(address))
-        except AwsError as error:
-            if not error.is_refusal:
-                raise
+        except AwsRefusal as error:
             raise NotRead(error.message, "Check the Location and your access.") from None
 
     def _once(self, name: str, read: Callable[[], Document]) -> Document:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ....analysis.resolver import TRUE
 from ....analysis.symbols import Symbol, parts_of
-from ....aws.client import AwsError
+from ....aws.client import AwsRefusal
 from ....core.diagnostics import shorten
 from ....core.values import Json
 from ..changes import ChangeSet
@@ -41,9 +41,7 @@ def imported_exports(changes: ChangeSet) -> Iterator[UpdateFailure]:
         event = f"{'Its export' if export.entry.secret else f'The export {name}'} {export.verb}"
         try:
             importers = live.importers(name)
-        except AwsError as error:
-            if not error.is_refusal:
-                raise
+        except AwsRefusal:
             reason = f"{event}, and it is not known whether a stack imports it."
             yield UpdateFailure(place, False, reason, "Allow cloudformation:ListImports, and plan again.")
             continue

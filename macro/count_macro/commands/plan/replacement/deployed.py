@@ -8,7 +8,7 @@ from ....analysis.aws_transforms import Unresolved, has_other_macros, transforme
 from ....analysis.nested import REMOTE, Call, Deployed, Part, Templates, Unread, as_compared, cannot_be_read
 from ....analysis.serverless import Refused, Translation
 from ....analysis.symbols import Symbol, split
-from ....aws.client import UNUSABLE, Aws, AwsError
+from ....aws.client import UNUSABLE, Aws, AwsRefusal
 from ....aws.stacks import Stack, find_stack
 from ....core.diagnostics import ExpansionError
 from ....core.parameters import is_list, is_ssm, members
@@ -49,9 +49,7 @@ class Deployment(Templates):
     def remote(self, url: str) -> Document:
         try:
             return self._aws.template_at(url)
-        except AwsError as error:
-            if not error.is_refusal:
-                raise
+        except AwsRefusal as error:
             # An object in S3 can be overwritten under its URL. A version of a published application cannot.
             identity = REMOTE if error.code == UNUSABLE else None
             raise Unread(f"its template cannot be read: {error.message.removesuffix('.')}", identity) from None
@@ -167,9 +165,7 @@ class Deployment(Templates):
             return Unread("it is not deployed")
         try:
             stack = find_stack(self._aws, resource.physical_id, name)
-        except AwsError as error:
-            if not error.is_refusal:
-                raise
+        except AwsRefusal as error:
             return Unread(f"the deployed stack cannot be read: {error.message.removesuffix('.')}")
         except InputError as error:
             return Unread(cannot_be_read(error))
@@ -178,11 +174,8 @@ class Deployment(Templates):
     def _ssm_value(self, key: str) -> str | None:
         if key not in self._stored:
             self._stored[key] = None
-            try:
+            with suppress(AwsRefusal):
                 self._stored[key] = self._aws.ssm_value(key)
-            except AwsError as error:
-                if not error.is_refusal:
-                    raise
         return self._stored[key]
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from ....analysis.symbols import Symbol
-from ....aws.client import Aws, AwsError
+from ....aws.client import Aws, AwsRefusal
 from ....aws.stacks import Resource, Stack, importers, retained
 from ....core.values import Json
 
@@ -32,8 +32,6 @@ class Live:
         if stack not in self._retained:
             try:
                 self._retained[stack] = retained(self.aws, self.stacks[stack]) if stack in self.stacks else {}
-            except AwsError as error:
-                if not error.is_refusal:
-                    raise
+            except AwsRefusal:
                 self._retained[stack] = {}
         return self._retained[stack]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from ....analysis.nested import Part
-from ....aws.client import Aws, AwsError
+from ....aws.client import Aws, AwsError, AwsRefusal
 from ....aws.stacks import Stack, find_stack
 from ....core.parameters import is_ssm
 from ....documents.document import Document
@@ -86,9 +86,7 @@ def _ssm_values_now(loaded: Loaded, stack: Stack, warnings: list[Finding]) -> di
         if key and is_ssm(declared.get(name)) and not loaded.inputs.resolve_ssm:
             try:
                 values[name] = loaded.aws.ssm_value(key)
-            except AwsError as error:
-                if not error.is_refusal:
-                    raise
+            except AwsRefusal as error:
                 cause = f"The next value of parameter {name} is not known. {error.message}"
                 warnings.append(loaded.document.warning(cause))
     return values
