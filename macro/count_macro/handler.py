@@ -37,7 +37,7 @@ metrics = EphemeralMetrics(namespace=_NAMESPACE, service=_SERVICE)
 
 
 class _Outcome(NamedTuple):
-    """`facts` go into the log line."""
+    """What came of one event. `facts` go into the log line."""
 
     name: str
     reply: dict[str, Any]

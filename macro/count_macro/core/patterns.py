@@ -55,8 +55,7 @@ def _sequence(nodes: Any, flags: int) -> _Part:
 def _part(node: Any, flags: int) -> _Part:
     kind, argument = str(node[0]), node[1]
     if kind in (*_CHARACTERS, "AT"):
-        test = _native(node, flags).match
-        return lambda text, starts, _: {found.end() for start in starts if (found := test(text, start))}
+        return _single(_native(node, flags))
     if kind == "SUBPATTERN":
         _, added, removed, inner = argument
         return _sequence(inner, (flags | added) & ~removed)
@@ -81,6 +80,16 @@ def _native(node: Any, flags: int) -> re.Pattern[str]:
     state.flags = flags
     pattern: re.Pattern[str] = _COMPILER.compile(_PARSER.SubPattern(state, [node]))
     return pattern
+
+
+def _single(pattern: re.Pattern[str]) -> _Part:
+    """One character, or an anchor."""
+
+    def match(text: str, starts: set[int], _: _Work) -> set[int]:
+        matches = (pattern.match(text, start) for start in starts)
+        return {found.end() for found in matches if found}
+
+    return match
 
 
 def _either(branches: list[_Part]) -> _Part:

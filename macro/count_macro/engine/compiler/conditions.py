@@ -83,9 +83,8 @@ def _may_decide(test: Json, is_computed: bool, site: Site) -> bool:
 
 def _branch_site(index: int, test: Render, may_decide: bool, site: Site) -> Site:
     branch = site.at("Fn::If", index, role=site.role, place=site.place)._replace(around=site.around)
-    return branch.with_mode(deferred=site.mode.deferred or may_decide).with_owner(
-        guards=(*site.owner.guards, (test, index == 1))
-    )
+    guards = (*site.owner.guards, (test, index == 1))
+    return branch.with_mode(deferred=site.mode.deferred or may_decide).with_owner(guards=guards)
 
 
 def _chosen(node: Json, branch: Child) -> Render:

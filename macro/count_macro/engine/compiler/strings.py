@@ -248,11 +248,9 @@ def may_be_expression(parts: Parts, text: str, site: Site) -> bool:
 def _needs_sub(name: str, site: Site) -> Fault:
     shown = shorten(name)
     if site.role is Role.KEY:
-        fix = (
-            f"Give the loop Let: {{Value: !Ref {shown}}}, and write ${{Value}}."
-            if site.is_global(name)
-            else _KEY_IS_KNOWN
-        )
+        fix = _KEY_IS_KNOWN
+        if site.is_global(name):
+            fix = f"Give the loop Let: {{Value: !Ref {shown}}}, and write ${{Value}}."
         return Fault(f"${{{shown}}} would stay as it is, since a key is plain text.", fix)
     fix = f"Write the string with !Sub. There, ${{!{shown}}} keeps one that is not for CloudFormation."
     return Fault(f"${{{shown}}} would stay as it is, since the string is plain.", fix)

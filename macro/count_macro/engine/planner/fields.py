@@ -205,17 +205,13 @@ def _faults_in_item(item: Item, rules: dict[str, Rule], site: Site) -> Iterator[
         if name in rules:
             yield from (((name, *steps), fault) for steps, fault in rules[name].faults(value))
         else:
-            yield (
-                (name,),
-                Fault(f"There is no field {shorten(name)}.", f"Fields has: {show_all(rules)}.", (name, rules)),
-            )
+            fix = f"Fields has: {show_all(rules)}."
+            yield (name,), Fault(f"There is no field {shorten(name)}.", fix, (name, rules))
     absent = [name for name in rules if name not in fields]
     missing = [name for name in absent if name not in item.default_cells()]
     if missing:
-        yield (
-            (),
-            Fault(f"This record lacks {shorten(', '.join(missing))}.", "Add it, or give the loop Defaults for it."),
-        )
+        cause = f"This record lacks {shorten(', '.join(missing))}."
+        yield (), Fault(cause, "Add it, or give the loop Defaults for it.")
 
 
 def _label(item: Item) -> str:

@@ -32,7 +32,7 @@ class Literal(NamedTuple):
 
 
 class Name(NamedTuple):
-    """`Each`, `Each.Disk.Size` (fields) or `Each::Index` (a fact)."""
+    """A variable or parameter: `Each`, `Each.Disk.Size` (fields) or `Each::Index` (a fact)."""
 
     head: str
     fields: tuple[str, ...]
@@ -69,13 +69,13 @@ class Junction(NamedTuple):
 
 
 class Negation(NamedTuple):
-    """`not operand`."""
+    """An operand with `not` before it."""
 
     operand: "Node"
 
 
 class Choice(NamedTuple):
-    """`then if test else otherwise`."""
+    """A choice between two values: `then if test else otherwise`."""
 
     then: "Node"
     test: "Node"
