@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from ..analysis.nested import Child, nested_templates
+from ..analysis.nested.templates import Child, nested_templates
 from ..core.diagnostics import shorten
 from ..core.templates import section
 from ..core.values import Json

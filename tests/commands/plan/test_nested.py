@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from count_macro.analysis.nested import TooManyResources, nested_templates
+from count_macro.analysis.nested.templates import TooManyResources, nested_templates
 from count_macro.inputs.loader import Inputs
 from tests.support.command_line import actions, invoke, write
 

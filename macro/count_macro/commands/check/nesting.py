@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from ...analysis.nested import MOST_RESOURCES, NOT_YET, Child, TooManyResources, nested_templates
+from ...analysis.nested.templates import MOST_RESOURCES, NOT_YET, Child, TooManyResources, nested_templates
 from ...analysis.resolver import FALSE, TRUE
 from ...analysis.symbols import Symbol
 from ...core.diagnostics import Path, did_you_mean, shorten

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from urllib.parse import unquote
 
 from ...analysis.aws_transforms import Unresolved, at
-from ...analysis.nested import NOT_YET, REMOTE, Call, Part, Templates, Unread
+from ...analysis.nested.templates import NOT_YET, REMOTE, Call, Part, Templates, Unread
 from ...analysis.resolver import FALSE, Resolver
 from ...aws.client import Aws, AwsError
 from ...aws.stacks import previous_values

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from ....analysis.aws_transforms import check_size
-from ....analysis.nested import REMOTE, Call, Part, Templates, Unread
+from ....analysis.nested.templates import REMOTE, Call, Part, Templates, Unread
 from ....analysis.serverless import TRANSFORM
 from ....core.parameters import is_secret
 from ....core.templates import transform_names

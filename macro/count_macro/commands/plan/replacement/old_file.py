@@ -3,7 +3,7 @@
 import os
 from dataclasses import replace
 
-from ....analysis.nested import Templates
+from ....analysis.nested.templates import Templates
 from ....documents.files import DISK
 from ....inputs.loader import Loaded
 from ....inputs.parameters import conceal, undeclared

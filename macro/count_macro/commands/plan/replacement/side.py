@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from ....analysis.aws_transforms import Unresolved, at, other_transforms, transformed
-from ....analysis.nested import Call, Part, Unread, call_of
+from ....analysis.nested.templates import Call, Part, Unread, call_of
 from ....analysis.resolver import FALSE, TRUE, Resolver
 from ....analysis.serverless import Translation
 from ....analysis.symbols import reference, unknown

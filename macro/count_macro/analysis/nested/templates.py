@@ -9,25 +9,25 @@ from pathlib import Path as FilePath
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from ..core.diagnostics import ExpansionError, Path, Unknown, shorten
-from ..core.parameters import PSEUDO, is_ssm
-from ..core.placeholders import sub_names
-from ..core.templates import holds_key, section, transform_names
-from ..core.values import Json, is_record
-from ..documents.document import Document
-from ..documents.files import Files
-from ..documents.reader import read_template
-from ..engine.expansion import Expansion, Origin, apply_macros
-from ..inputs.folders import Folder, Mapped, advice, as_written
-from ..inputs.loader import Expanded
-from ..inputs.parameters import Stored, default_text
-from ..reporting.findings import Finding, InputError
-from ..reporting.secrets import secret_parameters
-from .aws_transforms import LANGUAGE_EXTENSIONS, Unresolved, at, source_path, unrolled
-from .resolver import FALSE, Lookup, Resolver
-from .schemas import NESTED_STACK
-from .serverless import APPLICATION, Refused, Translation
-from .symbols import Symbol, joined, parts_of, unknown
+from ...core.diagnostics import ExpansionError, Path, Unknown, shorten
+from ...core.parameters import PSEUDO, is_ssm
+from ...core.placeholders import sub_names
+from ...core.templates import holds_key, section, transform_names
+from ...core.values import Json, is_record
+from ...documents.document import Document
+from ...documents.files import Files
+from ...documents.reader import read_template
+from ...engine.expansion import Expansion, Origin, apply_macros
+from ...inputs.folders import Folder, Mapped, advice, as_written
+from ...inputs.loader import Expanded
+from ...inputs.parameters import Stored, default_text
+from ...reporting.findings import Finding, InputError
+from ...reporting.secrets import secret_parameters
+from ..aws_transforms import LANGUAGE_EXTENSIONS, Unresolved, at, source_path, unrolled
+from ..resolver import FALSE, Lookup, Resolver
+from ..schemas import NESTED_STACK
+from ..serverless import APPLICATION, Refused, Translation
+from ..symbols import Symbol, joined, parts_of, unknown
 
 Origins = Mapping[tuple[str, str], Origin]
 
