@@ -3,201 +3,34 @@
 import os
 from collections import deque
 from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path as FilePath
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from ...core.diagnostics import ExpansionError, Path, Unknown, shorten
-from ...core.parameters import PSEUDO, is_ssm
-from ...core.placeholders import sub_names
-from ...core.templates import holds_key, section, transform_names
-from ...core.values import Json, is_record
+from ...core.diagnostics import ExpansionError, shorten
+from ...core.parameters import is_ssm
+from ...core.values import Json
 from ...documents.document import Document
 from ...documents.files import Files
 from ...documents.reader import read_template
-from ...engine.expansion import Expansion, Origin, apply_macros
-from ...inputs.folders import Folder, Mapped, advice, as_written
+from ...engine.expansion import Expansion, apply_macros
+from ...inputs.folders import advice
 from ...inputs.loader import Expanded
-from ...inputs.parameters import Stored, default_text
-from ...reporting.findings import Finding, InputError
+from ...inputs.parameters import default_text
+from ...reporting.findings import InputError
 from ...reporting.secrets import secret_parameters
-from ..aws_transforms import LANGUAGE_EXTENSIONS, Unresolved, at, source_path, unrolled
-from ..resolver import FALSE, Lookup, Resolver
-from ..schemas import NESTED_STACK
-from ..serverless import APPLICATION, Refused, Translation
-from ..symbols import Symbol, joined, parts_of, unknown
+from ..resolver import Lookup
+from ..symbols import Symbol
+from .calls import Call, as_compared, calls_in, created_in, folder_prefixes
+from .parts import REMOTE, Part, Unread, unexpanded
 
-Origins = Mapping[tuple[str, str], Origin]
-
-REMOTE = "remote"
 MOST_RESOURCES = 2500  # CloudFormation's limit on one operation on a tree of nested stacks.
 NOT_YET = "{{IntrinsicFunction:unknown}}"  # As CloudFormation itself hands a macro a value that is not there yet.
 
 
-@dataclass(eq=False)
-class Unread(Exception):
-    """Why the resources of a nested stack cannot be told."""
-
-    reason: str
-    identity: object = None  # Equal ones, unless None, mean the same template. With `REMOTE`, the URL tells.
-    is_secret: bool = False  # Whether the stack is known to take a NoEcho parameter.
-    error: InputError | None = None  # For a file that is malformed, or whose loops need a parameter that is not passed.
-    fix: str = ""  # For a template that is not found: the entry of [folders] that would find it.
-
-
 class TooManyResources(InputError):
     """A tree of nested stacks is over CloudFormation's limit. To follow the rest of it could take hours."""
-
-
-@dataclass(frozen=True)
-class Part:
-    """One stack of a tree, with its template after this macro and its values."""
-
-    name: str  # As in `A/B`. The root's is empty.
-    document: Document
-    template: Json
-    origins: Origins
-    lookup: Lookup
-    secrets: Collection[str]
-    # For a part that is to be deployed:
-    expanded: Expanded | None = None
-    files: tuple[str, ...] = ()  # The real path of each template from the root down.
-    rests_on: tuple[str, ...] = ()  # The parameters whose deployed values shaped its loops, for want of the next ones.
-    sizes: dict[str, int] = field(default_factory=dict)  # The resources of each part so far. The whole tree shares it.
-    prefixes: tuple[
-        tuple[Json, Folder], ...
-    ] = ()  # What each entry of [folders] comes to, here and in the stacks above.
-    # For a part that is deployed, whose `document` is the processed template:
-    translation: Translation | None = None
-    deployed: Collection[str] = ()  # Logical IDs.
-    original: Document | None = None
-
-    @property
-    def transform_order(self) -> list[str]:
-        """As written, so with this macro and those of AWS."""
-        return transform_names((self.original or self.document).tree)
-
-    def full_name(self, logical_id: str) -> str:
-        return f"{self.name}/{logical_id}" if self.name else logical_id
-
-    def finding(self, path: Path, cause: str, fix: str) -> Finding:
-        """An error at the line that a place in the expanded template comes from."""
-        path = source_path(Expansion(self.template), path)
-        if path[:2] in self.origins:
-            path = (path[0], self.origins[str(path[0]), str(path[1])].loop, *path[2:])
-        return self.document.finding(path, cause, fix, copy=self.name)
-
-    @contextmanager
-    def faults(self) -> Iterator[None]:
-        """Raises what is wrong in this template as `InputError`, and a nested one's unknown loop as `Unread`."""
-        try:
-            yield
-        except Unresolved as error:
-            if self.name and isinstance(error.fault, Unknown):
-                reason = error.fault.cause.replace("The list", "the list").removesuffix(".")
-                raise _unexpanded(self.document, self.files, reason) from None
-            raise InputError(self.finding(error.path, error.fault.cause, error.fault.fix)) from None
-        except Refused as error:
-            by_place: dict[Path, Finding] = {}  # The copies of a loop share their place.
-            for path, text in error.messages:
-                finding = self.finding(path, f"SAM refuses the template: {text}", "")
-                by_place.setdefault(finding.path, finding)
-            raise InputError(*by_place.values()) from None
-
-
-class Call(NamedTuple):
-    """What a parent gives a nested stack, resolved. `secrets` names the parameters that it makes from NoEcho values."""
-
-    parent: Part
-    logical_id: str
-    url: Json
-    parameters: dict[str, Json] | None
-    secrets: frozenset[str]
-    written_url: Json = None
-    mapped: Mapped | None = None  # Where [folders] says that the template lies.
-
-    @property
-    def name(self) -> str:
-        return self.parent.full_name(self.logical_id)
-
-    def finding(self, cause: str, fix: str) -> Finding:
-        return self.parent.finding(("Resources", self.logical_id, "Properties", "TemplateURL"), cause, fix)
-
-    def arguments(self, child: Document) -> dict[str, str | Symbol]:
-        """The text or symbol for each parameter that the child declares and that is passed."""
-        if self.parameters is None:
-            raise Unread("its Parameters are not known as a whole", is_secret=bool(secret_parameters(child.tree)))
-        arguments: dict[str, str | Symbol] = {}
-        for name, declaration in child.section("Parameters").items():
-            value = self.parameters.get(name)
-            if isinstance(value, list):
-                with_commas = [piece for item in value for piece in (",", item)]
-                arguments[name] = joined(with_commas[1:])
-            elif isinstance(value, Symbol) and value.optional:  # The Default may apply.
-                arguments[name] = replace(unknown(value, default_text(declaration)), optional=True)
-            elif value is not None:
-                arguments[name] = joined([value])
-        return arguments
-
-
-def call_of(parent: Part, logical_id: str, body: Json, resolver: Resolver) -> Call | None:
-    """None for a resource that is no nested stack."""
-    if not isinstance(body, dict) or body.get("Type") not in (NESTED_STACK, APPLICATION):
-        return None
-    properties = section(body, "Properties")
-    written_url = properties.get("Location" if body["Type"] == APPLICATION else "TemplateURL")
-    url = resolver.value(written_url)
-    mapped = _mapped(parent, written_url, resolver)
-    written = properties.get("Parameters")
-    parameters = resolver.value(written) or {}
-    if not isinstance(parameters, dict) or "Fn::Transform" in properties:
-        return Call(parent, logical_id, url, None, frozenset(), written_url, mapped)
-    secrets = set()
-    for name in parameters:
-        _, is_secret = resolver.watched(section(properties, "Parameters").get(name, written))
-        if is_secret:
-            secrets.add(name)
-    return Call(parent, logical_id, url, parameters, frozenset(secrets), written_url, mapped)
-
-
-def _mapped(parent: Part, url: Json, resolver: Resolver) -> Mapped | None:
-    """The entry of [folders] with which a URL starts: as it is written, or else as both are computed."""
-    if not parent.expanded or not parent.expanded.includes.folders:
-        return None
-    written = as_written(url, parent.expanded.includes.folders)
-    rest = resolver.value(written.rest) if written else None
-    if written and isinstance(rest, str):
-        return Mapped(written.folder, rest)
-    *start, end = parts_of(resolver.value(url))
-    found = []
-    for prefix, folder in parent.prefixes:
-        parts = parts_of(prefix)
-        *unknowns, text = parts if isinstance(parts[-1], str) else (*parts, "")
-        if unknowns == start and isinstance(end, str) and end.startswith(text):
-            found.append(Mapped(folder, end.removeprefix(text)))
-    return min(found, key=lambda each: len(each.rest), default=None)
-
-
-def _prefixes(expanded: Expanded, resolver: Resolver) -> Iterator[tuple[Json, Folder]]:
-    """The value of each entry of [folders] whose placeholders are parameters of this template.
-
-    A parent often hands such a prefix down under another name, or with more text after it.
-    """
-    names = {*expanded.document.section("Parameters"), *PSEUDO}
-    for folder in expanded.includes.folders:
-        with suppress(Unresolved), at():
-            value = resolver.value({"Fn::Sub": folder.prefix}) if names.issuperset(sub_names(folder.prefix)) else ""
-            if value:
-                yield value, folder
-
-
-def as_compared(declaration: Json, argument: str | Symbol) -> Json:
-    """What a lookup gives for an argument. That of an SSM type is only the name of the value."""
-    if not is_ssm(declaration):
-        return argument
-    return Stored(argument) if isinstance(argument, str) else unknown("ssm", argument)
 
 
 class Deployed(NamedTuple):
@@ -260,7 +93,7 @@ class Templates:
                 raise
             why = "NoEcho" if call.secrets.issuperset(watched.missed) else "not known before deployment"
             names = shorten(", ".join(watched.missed), 200)
-            unread = _unexpanded(document, files, f"its loops need {names}, which is {why}")
+            unread = unexpanded(document, files, f"its loops need {names}, which is {why}")
             not_passed = watched.missed.keys() & declared.keys() - arguments.keys()
             if any(default_text(declared[name]) is None for name in not_passed):
                 unread.error = error
@@ -284,7 +117,7 @@ class Templates:
         """Each nested stack at any depth, parents first, with what came of following it. Raises `TooManyResources`."""
         parents = deque([root])
         while parents:
-            for call in _calls(parents.popleft()):
+            for call in calls_in(parents.popleft()):
                 try:
                     parents.append(self.follow(call))
                 except TooManyResources:
@@ -305,9 +138,9 @@ class Templates:
     ) -> Part:
         template = expanded.expansion.template
         part = Part(name, expanded.document, template, expanded.expansion.origins, lookup, secrets, expanded, files)
-        resources, resolver = _created(part)
+        resources, resolver = created_in(part)
         part.sizes[name] = len(resources)
-        return replace(part, prefixes=tuple(_prefixes(expanded, resolver)))
+        return replace(part, prefixes=tuple(folder_prefixes(expanded, resolver)))
 
     def _read(self, call: Call) -> tuple[Document, str]:
         """The child's template, and its real path or URL."""
@@ -389,13 +222,6 @@ def cannot_be_read(error: InputError) -> str:
     return f"its template cannot be read: {place}: {first.cause.removesuffix('.')}"
 
 
-def _unexpanded(document: Document, files: tuple[str, ...], reason: str) -> Unread:
-    """The file's path is part of the identity if it may nest others: the same text elsewhere nests other files."""
-    nests = holds_key(document.tree, "TemplateURL") or holds_key(document.tree, "Location")
-    identity = (document.tree, files[-1] if nests else None)
-    return Unread(reason, identity, bool(secret_parameters(document.tree)))
-
-
 class _Watched(Mapping[str, Json]):
     """The values for the macro. `missed` holds the names that it asked for and that are not known."""
 
@@ -414,28 +240,6 @@ class _Watched(Mapping[str, Json]):
 
     def __len__(self) -> int:
         return len(self._values)
-
-
-def _created(part: Part) -> tuple[dict[str, Json], Resolver]:
-    """The resources whose condition may hold, and a resolver for their values. Faults are left for others to find."""
-    template, resources = part.template, {}
-    if LANGUAGE_EXTENSIONS in transform_names(template):
-        with suppress(Unresolved):
-            template = unrolled(template, part.lookup, part.secrets)
-    resolver = Resolver(template, part.lookup, part.secrets, stack=part.name)
-    for name, body in section(template, "Resources").items():
-        with suppress(Unresolved), at():
-            if is_record(body) and ("Condition" not in body or resolver.condition(str(body["Condition"])) != FALSE):
-                resources[name] = body
-    return resources, resolver
-
-
-def _calls(part: Part) -> Iterator[Call]:
-    resources, resolver = _created(part)
-    for name, body in resources.items():
-        with suppress(Unresolved), at():
-            if call := call_of(part, name, body, resolver):
-                yield call
 
 
 class Child(NamedTuple):

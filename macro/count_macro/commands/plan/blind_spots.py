@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from ...analysis.aws_transforms import has_other_macros
 from ...analysis.differences import differing_paths, reads_latest_ssm
-from ...analysis.nested.templates import Part
+from ...analysis.nested.parts import Part
 from ...core.diagnostics import shorten
 from ...core.templates import section, strings, walk
 from ...core.values import Json

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ...analysis.differences import Difference, differences, is_deployed_as
-from ...analysis.nested.templates import REMOTE
+from ...analysis.nested.parts import REMOTE
 from ...analysis.resolver import FALSE, TRUE
 from ...analysis.symbols import Symbol, references_in, unknown
 from ...core.diagnostics import Path

@@ -7,7 +7,7 @@ import json
 from collections.abc import Iterable, Iterator
 
 from ...analysis.differences import differing_paths
-from ...analysis.nested.templates import Part
+from ...analysis.nested.parts import Part
 from ...aws.client import Aws, AwsError
 from ...aws.macro_stack import DEFAULT_STACK_NAME, find_macro_stack
 from ...core.diagnostics import ExpansionError, Path, shorten

@@ -7,7 +7,9 @@ from dataclasses import dataclass, replace
 from urllib.parse import unquote
 
 from ...analysis.aws_transforms import Unresolved, at
-from ...analysis.nested.templates import NOT_YET, REMOTE, Call, Part, Templates, Unread
+from ...analysis.nested.calls import Call
+from ...analysis.nested.parts import REMOTE, Part, Unread
+from ...analysis.nested.templates import NOT_YET, Templates
 from ...analysis.resolver import FALSE, Resolver
 from ...aws.client import Aws, AwsError
 from ...aws.stacks import previous_values

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from functools import reduce
 from typing import NamedTuple
 
-from ....analysis.nested.templates import Origins
+from ....analysis.nested.parts import Origins
 from ....core.diagnostics import Path
 from ....core.templates import rewrite, section, strings, with_value
 from ....core.values import Json, is_record, scalar_text, with_text_keys

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from ....analysis.nested.templates import Part
+from ....analysis.nested.parts import Part
 from ....reporting.findings import InputError
 from ..changes import Action, Change, Standing
 from ..comparison import compare

@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from ....analysis.aws_transforms import check_size
-from ....analysis.nested.templates import REMOTE, Call, Part, Templates, Unread
+from ....analysis.nested.calls import Call
+from ....analysis.nested.parts import REMOTE, Part, Unread
+from ....analysis.nested.templates import Templates
 from ....analysis.serverless import TRANSFORM
 from ....core.parameters import is_secret
 from ....core.templates import transform_names

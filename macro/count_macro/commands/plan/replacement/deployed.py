@@ -5,7 +5,9 @@ from contextlib import suppress
 from dataclasses import replace
 
 from ....analysis.aws_transforms import Unresolved, has_other_macros, transformed
-from ....analysis.nested.templates import REMOTE, Call, Deployed, Part, Templates, Unread, as_compared, cannot_be_read
+from ....analysis.nested.calls import Call, as_compared
+from ....analysis.nested.parts import REMOTE, Part, Unread
+from ....analysis.nested.templates import Deployed, Templates, cannot_be_read
 from ....analysis.serverless import Refused, Translation
 from ....analysis.symbols import Symbol, split
 from ....aws.client import UNUSABLE, Aws, AwsRefusal

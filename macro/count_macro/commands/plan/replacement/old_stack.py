@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
 
-from ....analysis.nested.templates import Part
+from ....analysis.nested.parts import Part
 from ....aws.client import Aws, AwsError, AwsRefusal
 from ....aws.stacks import Stack, find_stack
 from ....core.parameters import is_ssm

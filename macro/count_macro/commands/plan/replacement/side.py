@@ -8,7 +8,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from ....analysis.aws_transforms import Unresolved, at, other_transforms, transformed
-from ....analysis.nested.templates import Call, Part, Unread, call_of
+from ....analysis.nested.calls import Call, call_of
+from ....analysis.nested.parts import Part, Unread
 from ....analysis.resolver import FALSE, TRUE, Resolver
 from ....analysis.serverless import Translation
 from ....analysis.symbols import reference, unknown
