@@ -51,6 +51,9 @@ def test_a_member_of_a_list_leads_to_its_place_in_the_field():
     ("value", "mail", "row"),
     [
         ("!Ref Each.Delay", {}, (*ROWS, "mail")),
+        ("!Ref Each.Delay", None, (*ROWS, "mail")),
+        ("!Ref Each.Over.Size", {"Over": {}}, (*ROWS, "mail", "Over")),
+        ("!Ref Each.Over.Sise", {"Over": {}}, ()),
         ("!Ref Each.Delay * 2", {"Delay": "soon"}, (*ROWS, "mail", "Delay")),
         ("!Ref Each.Dealy", {"Delay": 1}, ()),
         ("!Ref Each.Delay | lower", {"Delay": [1]}, (*ROWS, "mail", "Delay")),

@@ -7,6 +7,7 @@ from itertools import chain, islice
 from ...core.diagnostics import Fault, Path, Unknown, shorten, show, show_all
 from ...core.evaluator import Evaluator
 from ...core.lazy import Lazy
+from ...core.templates import descend
 from ...core.values import NO_VALUE, Json, function_name, is_record, no_value, ref_name, step_to
 from ..context import Site
 from ..planner.arranging import check_position
@@ -164,7 +165,7 @@ def _follow(value: Json, name: Name, start: int, site: Site, item: Item | None =
         value = site.evaluator.value(value)
         step = field if isinstance(value, dict) and field in value else step_to(value, field)
         if step is None or (isinstance(value, list) and field.startswith("-")):
-            raise _no_field(value, name, depth, site, None if depth else item)
+            raise _no_field(value, name, depth, site, item)
         site.context.last_field = value, step
         value = value[step]
     return value
@@ -181,15 +182,22 @@ def _no_field(value: Json, name: Name, depth: int, site: Site, item: Item | None
             cause, f"To read JSON, give a loop Let: {{Data: !Ref {holder} | json}}, and write Data.{shorten(field)}."
         )
     own = value if isinstance(value, dict) else {}
-    present = list(dict.fromkeys(islice(chain(own, item.default_cells() if item else ()), _MOST_LISTED)))
+    defaults = item.default_cells() if item and not depth else {}
+    present = list(dict.fromkeys(islice(chain(own, defaults), _MOST_LISTED)))
     fix = "A minus after a field needs spaces." if "-" in field else "Defaults, or | default, can supply one."
     fault = Missing(cause, f"It has: {show_all(present)}. {fix}", (field, present))
-    if item and isinstance(value, dict):
-        fault.find_row = partial(_row_that_lacks, field, item, site)
+    if item:
+        fault.find_row = partial(_row_that_lacks, name.fields[: depth + 1], item, site)
     return fault
 
 
-def _row_that_lacks(field: str, item: Item, site: Site) -> Path:
+def _row_that_lacks(fields: tuple[str, ...], item: Item, site: Site) -> Path:
     """If no item has the field, the fault is in the body, and not in this record."""
-    is_in_others = any(step_to(other.value, field) is not None for other in item.batch.items)
-    return site.context.places.path_of(item.value) if is_in_others else ()
+    path_of = site.context.places.path_of
+    complete = next((other for other in item.batch.items if not descend(other.value, fields)[1]), None)
+    if complete is None:
+        return ()
+    if row := path_of(item.value):
+        return (*row, *fields[:-1])
+    neighbour = path_of(complete.value)  # A key with nothing after it is found by another in its mapping.
+    return (*neighbour[:-1], item.key) if item.key is not None and neighbour[-1:] == (complete.key,) else ()
