@@ -185,6 +185,23 @@ def test_a_default_does_not_stand_in_for_an_entry_of_a_file_that_is_not_read(sav
     assert [each["severity"] for each in findings("expand")] == ["warning", "error"]
 
 
+@pytest.mark.parametrize("written", [{}, {"Owner": "web"}])
+def test_defaults_do_not_stand_in_for_the_fields_of_a_file_that_is_not_read(save, written):
+    loop = {"In": {"Fn::FindInMap": ["Queues"]}, "Defaults": {"Live": False}, "Where": {"Ref": "Each.Live"}}
+    resources = {"Topic": {"Type": "AWS::SNS::Topic"}, "Queue": {"Type": "AWS::SQS::Queue", "ForEach": loop}}
+    mappings = {"Queues": {"mail": written | include("s3://assets/mail.yaml")}}
+    save("t.yaml", {"Transform": "CountMacro", "Mappings": mappings, "Resources": resources})
+    assert [each["severity"] for each in findings("expand")] == ["warning", "error"]
+
+
+@pytest.mark.parametrize("location", ["s3://assets/body.yaml", "missing.yaml"])
+def test_expand_warns_once_of_a_part_of_a_loop_that_it_cannot_read(save, location):
+    queue = {"Type": "AWS::SQS::Queue", "Count": 2, "Properties": include(location)}
+    save("t.yaml", {"Transform": "CountMacro", "Resources": {"Queue": queue}})
+    [warning] = findings("expand", code=0)
+    assert "not read" in warning["cause"]
+
+
 def test_a_nested_template_reads_its_own_data(save):
     stack = {"Type": "AWS::CloudFormation::Stack", "Properties": {"TemplateURL": "stacks/child.yaml"}}
     for folder, data in (("old", QUEUES), ("new", "mail: {Delay: 0}")):

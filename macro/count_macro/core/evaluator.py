@@ -14,7 +14,7 @@ from .lazy import Lazy, Trail
 from .limits import DEFAULT_LIMITS, Budget, Cost, too_deep
 from .parameters import Parameters, is_list
 from .placeholders import read_sub
-from .templates import rewrite, walk
+from .templates import children_of, rewrite, walk
 from .values import (
     CONTAINERS,
     NO_VALUE,
@@ -36,6 +36,7 @@ from .values import (
 _LIST_FUNCTIONS = ("Fn::Split", "Fn::GetAZs", "Fn::Cidr")
 _FULL_LENGTH = "Fn::Length, with blanks"
 _USE_PARAMETER = "Use a parameter, a mapping or a literal value here."
+_INCOMPLETE = "The mapping is completed by an Fn::Transform that has not run.", "Write it out."
 _INSTEAD = {
     "Fn::GetAZs": (
         'Use Count with !Select [!Ref Each::Index, !GetAZs ""], '
@@ -239,12 +240,24 @@ class Evaluator:
                 found = with_text_keys(found)
             if key not in found:
                 if not is_whole:
-                    raise Unknown("The mapping is completed by an Fn::Transform that has not run.", "Write it out.")
+                    raise Unknown(*_INCOMPLETE)
                 if default and depth:
                     return default["DefaultValue"]
                 cause = f"Fn::FindInMap finds no {'key' if depth else 'mapping'} {show(key)}."
                 raise Fault(cause, f"There are: {show_all(found)}.", (key, found))
             found = found[key]
+        if isinstance(found, dict) and id(found) in self._incomplete_records:
+            raise Unknown(*_INCOMPLETE)  # `Defaults` would stand in for the fields that are not there yet.
+        return found
+
+    @cached_property
+    def _incomplete_records(self) -> set[int]:
+        """The identities of the records that hold an `Fn::Transform`, and of the mappings that they are in."""
+        found = set()
+        for _, mapping in children_of(self.mappings):
+            for _, record in children_of(mapping):
+                if isinstance(record, dict) and "Fn::Transform" in record:
+                    found |= {id(mapping), id(record)}
         return found
 
     def _if(self, argument: Json) -> Json:

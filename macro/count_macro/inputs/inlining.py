@@ -12,8 +12,17 @@ from .loader import Expanded
 
 
 def unread_entries(expanded: Expanded) -> list[Finding]:
-    """An include that brings whole entries may bring loops, which nothing would expand once the macro is gone."""
-    return [warning for warning in expanded.document.unread if "Fn::Transform" in warning.path[:3]]
+    """The includes that were not read, and may hold what the macro would have used.
+
+    Whole entries may be loops, a part of a loop may use its variable, and a part of a mapping may override a value.
+    """
+    loops = {(section, origin.loop) for (section, _), origin in expanded.expansion.origins.items()}
+    return [
+        warning
+        for warning in expanded.document.unread
+        if "Fn::Transform" in warning.path[:3] or warning.path[0] == "Mappings" or warning.path[:2] in loops
+        if warning not in expanded.warnings
+    ]
 
 
 def with_needed_includes(expanded: Expanded, macro_name: str | None) -> tuple[Json, dict[str, Json]]:
