@@ -11,8 +11,9 @@ from ..core.limits import DEFAULT_LIMITS
 from ..core.templates import FOREIGN_LOOP, descend, holds_key, is_sam, listed_transforms, section, transform_names, walk
 from ..core.values import NO_VALUE, Json, as_list, function_name, ref_name
 from ..engine.expansion import Expansion
+from ..engine.syntax.sam import SAM_TRANSFORM
 from .resolver import FALSE, TRUE, Lookup, Resolver
-from .serverless import TRANSFORM, Refused, Translation, needs_sam, translate
+from .serverless import Refused, Translation, needs_sam, translate
 from .symbols import unknown
 
 LANGUAGE_EXTENSIONS = "AWS::LanguageExtensions"
@@ -51,7 +52,7 @@ def other_transforms(template: Json, sections: Collection[str] = ()) -> list[Jso
     for listed in filter(None, written):
         entries = as_list(listed)
         for entry, name in zip(entries, listed_transforms(entries), strict=True):
-            if name not in (TRANSFORM, LANGUAGE_EXTENSIONS):
+            if name not in (SAM_TRANSFORM, LANGUAGE_EXTENSIONS):
                 found.append([name, section(entry, "Parameters")])
     return found
 
@@ -71,7 +72,7 @@ def transformed(template: Json, lookup: Lookup, secrets: Collection[str]) -> Tra
     try:
         return _translated(template, lookup, secrets)
     except Refused:
-        if has_other_macros(template) or TRANSFORM not in transform_names(template):
+        if has_other_macros(template) or SAM_TRANSFORM not in transform_names(template):
             return Translation(template)
         raise
 

@@ -12,7 +12,6 @@ from ..core.diagnostics import Path
 from ..core.templates import is_sam, section
 from ..core.values import Json, encode, function_name, is_record
 
-TRANSFORM = "AWS::Serverless-2016-10-31"
 APPLICATION = "AWS::Serverless::Application"
 
 _MARK = "CountMacro::Source"

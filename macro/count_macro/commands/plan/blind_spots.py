@@ -7,11 +7,11 @@ from ...analysis.aws_transforms import has_other_macros
 from ...analysis.differences import differing_paths, reads_latest_ssm
 from ...analysis.nested.parts import Part
 from ...core.diagnostics import shorten
-from ...core.templates import section, strings, walk
+from ...core.templates import INCLUDE, section, strings, walk
 from ...core.values import Json
 from ...documents.document import Document, Include
 from .replacement.both_sides import Sides
-from .replacement.other_macros import INCLUDE, macros_in, macros_over
+from .replacement.other_macros import macros_in, macros_over
 from .replacement.side import Entry, stack_of
 
 

@@ -9,13 +9,13 @@ from ...analysis.nested.parts import REMOTE
 from ...analysis.resolver import FALSE, TRUE
 from ...analysis.symbols import Symbol, references_in, unknown
 from ...core.diagnostics import Path
-from ...core.templates import is_sam
+from ...core.templates import INCLUDE, is_sam
 from ...core.values import Json
 from .blind_spots import doubts
 from .changes import Action, Change, ChangeSet, Edit, gravity
 from .policies import Fate, fate
 from .replacement.both_sides import Sides
-from .replacement.other_macros import INCLUDE, is_trusted, macros_in, macros_over
+from .replacement.other_macros import is_trusted, macros_in, macros_over
 from .replacement.side import Entry, Side, stack_of
 from .updates.movement import Movement
 from .updates.replacements import judge_update

@@ -9,10 +9,10 @@ from ....analysis.aws_transforms import check_size
 from ....analysis.nested.calls import Call
 from ....analysis.nested.parts import REMOTE, Part, Unread
 from ....analysis.nested.templates import Templates
-from ....analysis.serverless import TRANSFORM
 from ....core.parameters import is_secret
 from ....core.templates import transform_names
 from ....core.values import Json
+from ....engine.syntax.sam import SAM_TRANSFORM
 from ....inputs.loader import Expanded
 from ....inputs.project import Subject
 from ....reporting.findings import Finding, InputError, gathering
@@ -113,6 +113,6 @@ def _faults(part: Part, macro_name: str | None) -> list[Finding]:
     with part.faults():
         check_size(part.translation)
     faults = list(transform_faults(part.expanded, macro_name))
-    if faults and TRANSFORM in transform_names(part.document.tree):
+    if faults and SAM_TRANSFORM in transform_names(part.document.tree):
         raise InputError(*faults)
     return faults

@@ -6,7 +6,6 @@ from ....analysis.aws_transforms import other_transforms
 from ....core.templates import listed_transforms, walk
 from ....core.values import Json
 
-INCLUDE = "AWS::Include"
 READ_BY_RESOURCES = ("Parameters", "Mappings", "Conditions", "Globals")
 _ONLY_ADDS = "AWS::SecretsManager-"  # It adds a rotation function for each schedule that asks for one.
 

@@ -15,7 +15,7 @@ from ....analysis.serverless import Translation
 from ....analysis.symbols import reference, unknown
 from ....core.diagnostics import Fault, shorten
 from ....core.templates import is_sam, section
-from ....core.values import Json, is_record
+from ....core.values import Json, as_list, is_record
 from ....engine.expansion import Origin
 from ....reporting.secrets import secret_parameters
 from .other_macros import READ_BY_RESOURCES
@@ -195,7 +195,7 @@ class _Stack:
         if isinstance(metadata := fields.get("Metadata"), dict):
             metadata.pop("SamResourceId", None)  # The SAM CLI adds it to every resource that it deploys.
         if depends_on := fields.get("DependsOn"):
-            names = depends_on if isinstance(depends_on, list) else [depends_on]
+            names = as_list(depends_on)
             fields["DependsOn"] = sorted((self._translation.stems.get(str(name), name) for name in names), key=str)
         attributes = {key: value for key, value in fields.items() if value not in (None, {}, [])}
         return Entry(str(kind), properties or {}, attributes, present, resolver.secret_reads > secret_reads, origin)
