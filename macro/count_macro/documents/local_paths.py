@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import PureWindowsPath
+from urllib.parse import unquote
 
 from ..core.diagnostics import Path
 from ..core.templates import INCLUDE, section, walk
@@ -69,6 +70,11 @@ def computed_paths(template: Json) -> Iterator[tuple[Path, Json]]:
     for name, entry in section(template, "Resources").items():
         found += [(("Resources", name, *path), value) for path, value in _matching(entry, _patterns(entry))]
     return ((path, value) for path, value in found if function_name(value))
+
+
+def without_file_scheme(location: str) -> str:
+    """The path in a `file://` URL. Any other location stays as it is."""
+    return unquote(location.removeprefix("file://")) if location.startswith("file://") else location
 
 
 def _patterns(entry: Json) -> list[str]:

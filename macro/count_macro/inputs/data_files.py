@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
-from urllib.parse import quote, unquote
+from urllib.parse import quote
 
 from ..aws.client import Aws, AwsRefusal
 from ..core.diagnostics import Fault, Unknown, shorten
@@ -13,6 +13,7 @@ from ..core.parameters import NeedsValue, Parameters
 from ..core.templates import INCLUDE, listed_transforms, section, walk
 from ..core.values import Json, encode
 from ..documents.document import Document
+from ..documents.local_paths import without_file_scheme
 from ..documents.reader import parse_document
 from ..reporting.findings import InputError
 from .folders import FILE_NAME, Folder, advice, as_written
@@ -63,7 +64,7 @@ class DataFiles:
             raise NotRead("its Location has a placeholder", "CloudFormation reads it before any loop. Name one file.")
         if mapped := as_written(url, self.folders):
             return self._local(mapped.folder.path_of(mapped.rest))
-        relative = unquote(url.removeprefix("file://")) if url.startswith("file://") else url
+        relative = without_file_scheme(url)
         if "://" not in relative and path:
             return self._local(os.path.join(os.path.dirname(path), relative))
         if self.aws and url.startswith("s3://"):

@@ -6,13 +6,13 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path as FilePath
 from typing import NamedTuple
-from urllib.parse import unquote
 
 from ...core.diagnostics import ExpansionError, shorten
 from ...core.parameters import is_ssm
 from ...core.values import Json
 from ...documents.document import Document
 from ...documents.files import Files
+from ...documents.local_paths import without_file_scheme
 from ...documents.reader import read_template
 from ...engine.expansion import Expansion, apply_macros
 from ...inputs.folders import advice
@@ -189,7 +189,7 @@ def _location(url: Json) -> str:
     if url is None:
         raise Unread("it has no TemplateURL", REMOTE)
     if isinstance(url, str):
-        return unquote(url.removeprefix("file://")) if url.startswith("file://") else url
+        return without_file_scheme(url)
     match url:
         case Symbol(parts=[str(start), *_]) if "://" in start and not start.startswith("file://"):
             raise Unread("its TemplateURL is not known", REMOTE)
@@ -214,6 +214,12 @@ def _for_the_macro(
         if key and is_ssm(declaration):
             stored[name] = key if key == NOT_YET else deployed.stored(key)
     return texts, {name: value for name, value in stored.items() if value is not None}
+
+
+def without_marks(expanded: Expanded) -> Expanded:
+    """With no value in place of each `NOT_YET`, which cfn-lint and `check`'s rules would take for the value."""
+    texts = {name: None if text == NOT_YET else text for name, text in expanded.values.texts.items()}
+    return replace(expanded, values=replace(expanded.values, texts=texts))
 
 
 def cannot_be_read(error: InputError) -> str:

@@ -2,10 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
-from ...analysis.nested.templates import MOST_RESOURCES, NOT_YET, Child, TooManyResources, nested_templates
+from ...analysis.nested.templates import (
+    MOST_RESOURCES,
+    Child,
+    TooManyResources,
+    nested_templates,
+    without_marks,
+)
 from ...analysis.resolver import FALSE, TRUE
 from ...analysis.symbols import Symbol
 from ...core.diagnostics import Path, did_you_mean, shorten
@@ -65,9 +70,7 @@ class Tree:
             yield from values_across(list(self.stacks.values()))
 
     def _add(self, child: Child) -> None:
-        # cfn-lint and the rules would take the mark of an unknown value for the value.
-        texts = {name: None if text == NOT_YET else text for name, text in child.expanded.values.texts.items()}
-        expanded = replace(child.expanded, values=replace(child.expanded.values, texts=texts))
+        expanded = without_marks(child.expanded)
         above, _, logical_id = child.name.rpartition("/")
         parent = self.stacks[above]
         resource = parent.subject.resources.get(logical_id)

@@ -4,12 +4,11 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from urllib.parse import unquote
 
 from ...analysis.aws_transforms import Unresolved, at
 from ...analysis.nested.calls import Call
 from ...analysis.nested.parts import REMOTE, Part, Unread
-from ...analysis.nested.templates import NOT_YET, Templates
+from ...analysis.nested.templates import Templates, without_marks
 from ...analysis.resolver import FALSE, Resolver
 from ...aws.client import Aws, AwsError
 from ...aws.stacks import previous_values
@@ -18,7 +17,7 @@ from ...core.parameters import is_list, is_ssm, members, value_text
 from ...core.templates import rewrite, section
 from ...core.values import Json, encode, is_record
 from ...documents.files import Files
-from ...documents.local_paths import computed_paths, local_paths, shared_paths
+from ...documents.local_paths import computed_paths, local_paths, shared_paths, without_file_scheme
 from ...documents.reader import read_template
 from ...inputs.includes import inlined
 from ...inputs.inlining import unread_entries, with_needed_includes
@@ -201,7 +200,7 @@ def _left_for_the_macro(call: Call, why: Unread, files: Files) -> Iterator[Findi
         raise why.error
     if not isinstance(call.url, str) or why.identity == REMOTE:  # The SAM CLI does not follow these either.
         return
-    relative = unquote(call.url.removeprefix("file://")) if call.url.startswith("file://") else call.url
+    relative = without_file_scheme(call.url)
     path = os.path.join(os.path.dirname(call.parent.document.path), relative)
     if not files.is_file(path):
         fix = "The path starts from this template's folder."
@@ -229,9 +228,8 @@ def _findings(stacks: dict[str, Stack], macro_name: str | None) -> Iterator[Find
     """What `expand` would say of each template. Copies of a stack that have the same shape are judged once."""
     distinct = {(stack.expanded.document.name, repr(stack.shaping)): stack.expanded for stack in stacks.values()}
     for expanded in distinct.values():
-        texts = {name: None if text == NOT_YET else text for name, text in expanded.values.texts.items()}
         yield from (*expanded.document.warnings, *expanded.warnings, *unread_entries(expanded))
-        yield from findings_for_expand(replace(expanded, values=replace(expanded.values, texts=texts)), macro_name)
+        yield from findings_for_expand(without_marks(expanded), macro_name)
 
 
 def _shown_values(root: Expanded, names: list[str]) -> dict[str, str]:
