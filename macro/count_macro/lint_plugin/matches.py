@@ -110,8 +110,7 @@ class _File:
             if finding.file == document.name or finding.file in document.data_files:
                 yield self._match(finding, self.rules[rule_of(finding).id], note)
             elif finding.severity == "error":  # An editor shows every match in the open file.
-                place = f"{finding.file}:{finding.line}" if finding.line else finding.file
-                moved = Finding(document.name, f"{place}: {finding.cause}", finding.fix)
+                moved = Finding(document.name, f"{finding.file_and_line}: {finding.cause}", finding.fix)
                 yield self._match(moved, self.rules[MACRO_ERROR.id])
 
     def _linted(self, attempt: Attempt, macro_name: str | None) -> Iterator[Match]:

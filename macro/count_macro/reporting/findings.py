@@ -27,6 +27,10 @@ class Finding(NamedTuple):
     path: Path = ()
     copy: str = ""
 
+    @property
+    def file_and_line(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file
+
 
 class Failure(Exception):
     """Ends a command. `findings` holds what was found until then. Neither they nor `message` show a NoEcho value."""

@@ -224,8 +224,7 @@ def without_marks(expanded: Expanded) -> Expanded:
 
 def cannot_be_read(error: InputError) -> str:
     first = error.first_error
-    place = f"{first.file}:{first.line}" if first.line else first.file
-    return f"its template cannot be read: {place}: {first.cause.removesuffix('.')}"
+    return f"its template cannot be read: {first.file_and_line}: {first.cause.removesuffix('.')}"
 
 
 class _Watched(Mapping[str, Json]):

@@ -210,7 +210,7 @@ def _hints(report: Report) -> Iterator[str]:
 
 
 def _finding(finding: Finding) -> str:
-    place = f"{finding.file}:{finding.line}" if finding.line else finding.file
+    place = finding.file_and_line
     words = prose(shorten(f"{finding.cause} {finding.fix}", 1000))
     return f"{_quote(place)}: {words}" if place else words
 
