@@ -12,7 +12,7 @@ from ...core.values import Json
 from ...documents.document import Document, Include
 from .replacement.both_sides import Sides
 from .replacement.other_macros import macros_in, macros_over
-from .replacement.side import Entry, stack_of
+from .replacement.side import Entry, logical_id_of, stack_of
 
 
 def doubts(sides: Sides) -> dict[str, str]:
@@ -42,7 +42,7 @@ def _under_other_macros(sides: Sides, old: Part, new: Part) -> dict[str, str]:
     found = {}
     for name in _resources_of(sides, new):
         written = sides.new.resources[name].source or name
-        own = [macro for macro in snippets.get(written.rpartition("/")[2], ()) if macro != INCLUDE]
+        own = [macro for macro in snippets.get(logical_id_of(written), ()) if macro != INCLUDE]
         if macros or own:
             macro = shorten([*macros, *own][0])
             found[name] = (
@@ -102,7 +102,7 @@ def _reached_by(include: Include, sides: Sides, part: Part) -> list[str]:
 
 
 def _written_name(name: str, entry: Entry) -> str:
-    return entry.origin.loop if entry.origin else (entry.source or name).rpartition("/")[2]
+    return entry.origin.loop if entry.origin else logical_id_of(entry.source or name)
 
 
 def _shared(verb: str, file: str) -> str:

@@ -10,7 +10,7 @@ from ...analysis.schemas import holds_data
 from ...core.values import Json
 from .policies import Fate
 from .replacement.both_sides import Sides
-from .replacement.side import Entry, stack_of
+from .replacement.side import Entry, logical_id_of, stack_of
 
 
 class Action(StrEnum):
@@ -93,7 +93,7 @@ class Change:
 
     @property
     def logical_id(self) -> str:
-        return self.name.rpartition("/")[2]
+        return logical_id_of(self.name)
 
     @property
     def loop(self) -> str:

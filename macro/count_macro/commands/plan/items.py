@@ -8,7 +8,7 @@ from ...engine.logical_ids import pascal
 from ...engine.syntax.loops import loop_keywords
 from .changes import Action, Change
 from .replacement.both_sides import Sides
-from .replacement.side import Side, stack_of
+from .replacement.side import Side, logical_id_of, stack_of
 
 
 def with_items(changes: list[Change], sides: Sides, approved: Collection[str]) -> list[Change]:
@@ -49,7 +49,7 @@ def _by_its_name(name: str, sides: Sides, items: Collection[str]) -> Origin | No
     stack, entry = stack_of(name), sides.old.resources[name]
     if sides.old.stacks[stack].origins or stack not in sides.new.stacks:
         return None
-    logical_id = (entry.source or name).rpartition("/")[2]
+    logical_id = logical_id_of(entry.source or name)
     written = sides.new.stacks[stack].document.section("Resources")
     loop = max((each for each in written if logical_id.startswith(each)), key=len, default="")
     if not loop or not loop_keywords("Resources", written[loop]):

@@ -9,7 +9,7 @@ from ....aws.client import AwsRefusal
 from ....core.diagnostics import shorten
 from ....core.values import Json
 from ..changes import ChangeSet
-from ..replacement.side import Entry, stack_of
+from ..replacement.side import Entry, output_label, stack_of
 from .failure import UpdateFailure
 
 
@@ -37,7 +37,7 @@ def imported_exports(changes: ChangeSet) -> Iterator[UpdateFailure]:
         name = live.stacks[stack].exports.get(output)
         if name is None:  # Its condition was false.
             continue
-        place = f"{stack}/Outputs.{output}".removeprefix("/")
+        place = output_label(export.output)
         event = f"{'Its export' if export.entry.secret else f'The export {name}'} {export.verb}"
         try:
             importers = live.importers(name)
@@ -56,14 +56,14 @@ def moved_exports(changes: ChangeSet) -> Iterator[UpdateFailure]:
     old, new = changes.sides.old, changes.sides.new
     holders = {_name(entry): stack_of(output) for output, entry in old.all_outputs.items() if _name(entry)}
     for output, entry in new.all_outputs.items():
-        stack, _, logical_id = output.rpartition("/")
+        stack = stack_of(output)
         holder = holders.get(_name(entry), stack)
         was_exported = output in old.all_outputs and _name(old.all_outputs[output]) == _name(entry)
         if holder != stack and not was_exported:
             certain = holder not in new.stacks and entry.present == TRUE
             reason = f"It takes its export name from {holder or 'the root stack'}, and an update deletes last."
             fix = "Choose another name, or remove the old export in an update of its own first."
-            yield UpdateFailure(f"{stack}/Outputs.{logical_id}".removeprefix("/"), certain, reason, fix)
+            yield UpdateFailure(output_label(output), certain, reason, fix)
 
 
 def assumed_of_exports(changes: ChangeSet) -> Iterator[str]:

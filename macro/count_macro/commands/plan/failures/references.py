@@ -6,7 +6,7 @@ from ....analysis.resolver import TRUE
 from ....analysis.symbols import Reference, Symbol
 from ....core.templates import walk
 from ..changes import ChangeSet
-from ..replacement.side import Entry, Side, stack_of
+from ..replacement.side import Entry, Side, output_label, stack_of
 from .failure import UpdateFailure
 
 
@@ -42,10 +42,7 @@ def _dangling(side: Side) -> Iterator[tuple[str, Entry, Reference, bool]]:
 
     A value that is passed to a nested stack is reported where it is written.
     """
-    outputs = {}
-    for name, entry in side.all_outputs.items():
-        stack, _, output = name.rpartition("/")
-        outputs[f"{stack}/Outputs.{output}".removeprefix("/")] = entry
+    outputs = {output_label(name): entry for name, entry in side.all_outputs.items()}
     for name, entry in (side.resources | outputs).items():
         targets: dict[Reference, bool] = {}
         for _, node in walk([entry.properties, entry.attributes]):

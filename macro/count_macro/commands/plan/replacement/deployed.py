@@ -26,7 +26,7 @@ from ....reporting.secrets import secret_parameters
 from .live import Live
 from .other_macros import macros_in, macros_over
 from .processed import as_translation
-from .side import Side, stack_of
+from .side import Side, logical_id_of, stack_of
 
 
 class Deployment(Templates):
@@ -162,7 +162,7 @@ class Deployment(Templates):
 
     def _read_child(self, name: str) -> Stack | Unread:
         """Only a stack that is missing or forbidden cannot be read. Any other failure stops the plan."""
-        resource = self._stack(stack_of(name)).resources.get(name.rpartition("/")[2])
+        resource = self._stack(stack_of(name)).resources.get(logical_id_of(name))
         if not resource or not resource.physical_id:
             return Unread("it is not deployed")
         try:

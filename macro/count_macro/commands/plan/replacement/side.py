@@ -64,6 +64,15 @@ def stack_of(name: str) -> str:
     return name.rpartition("/")[0]
 
 
+def logical_id_of(name: str) -> str:
+    return name.rpartition("/")[2]
+
+
+def output_label(name: str) -> str:
+    """How a report names the output with this full name: `Outputs.Url`, or `Shard1/Outputs.Url`."""
+    return f"{stack_of(name)}/Outputs.{logical_id_of(name)}".removeprefix("/")
+
+
 def resolve(root: Part, follow: Follow) -> Side:
     """`follow` gives a nested stack's template, or raises `Unread`. Raises `InputError`."""
     side = Side()

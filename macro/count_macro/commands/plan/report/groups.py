@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ....core.diagnostics import abridged
 from ..changes import Change
+from ..replacement.side import logical_id_of
 from .model import Plan, Report
 from .sentences import PLAIN, Sentences, action
 
@@ -77,7 +78,7 @@ def _likeness(change: Change) -> Hashable:
 
 def _written_name(change: Change) -> str:
     """The loop's name, or the resource's own. What SAM made for a copy has the loop's name in place of the copy's."""
-    source = change.entry.source.rpartition("/")[2]
+    source = logical_id_of(change.entry.source)
     if change.loop and source:
         return change.loop + change.logical_id.removeprefix(source)
     return change.loop or change.logical_id
