@@ -29,7 +29,7 @@ from .processed import as_translation
 from .side import Side, logical_id_of, stack_of
 
 
-class Deployment(Templates):
+class DeployedStacks(Templates):
     """A deployed stack and its nested stacks, each read once. `live` grows with the parts that are given out."""
 
     def __init__(self, aws: Aws, root: Stack | None, macro_name: str | None, trusted: Collection[str]) -> None:

@@ -15,7 +15,7 @@ from ....reporting.findings import Finding, InputError, UsageError, gathering
 from ....reporting.secrets import secret_parameters
 from ..request import Request
 from .both_sides import Sides, resolve_both
-from .deployed import Deployment
+from .deployed import DeployedStacks
 from .side import Follow, Side
 
 
@@ -30,14 +30,14 @@ def with_stack(loaded: Loaded, request: Request) -> Sides:
     account = stack.account_id if stack else aws.account_id()
     loaded = replace(loaded, inputs=replace(loaded.inputs, account_id=loaded.inputs.account_id or account))
     where = f"{stack.name if stack else name} in account {account}, {aws.region}"
-    deployment = Deployment(aws, stack, loaded.inputs.macro_name, request.trusted_macros)
+    stacks = DeployedStacks(aws, stack, loaded.inputs.macro_name, request.trusted_macros)
     if stack and not stack.is_empty:
-        return replace(_update_of(stack, loaded, deployment, request.also_declared), heading=f"The stack {where}.")
+        return replace(_update_of(stack, loaded, stacks, request.also_declared), heading=f"The stack {where}.")
     new = loaded.expand(previous=Previous(), also_declared=request.also_declared)
-    sides = resolve_both(deployment, new, secret_parameters(loaded.document.tree), loaded.inputs.macro_name)
+    sides = resolve_both(stacks, new, secret_parameters(loaded.document.tree), loaded.inputs.macro_name)
     if stack and stack.status != "REVIEW_IN_PROGRESS":
-        deployment.live.stacks[""] = stack  # Its status stands in the way.
-    return replace(sides, live=deployment.live, heading=f"A first deployment of the stack {where}.")
+        stacks.live.stacks[""] = stack  # Its status stands in the way.
+    return replace(sides, live=stacks.live, heading=f"A first deployment of the stack {where}.")
 
 
 def _check_region(loaded: Loaded) -> None:
@@ -48,20 +48,20 @@ def _check_region(loaded: Loaded) -> None:
         raise AwsError(f"{cause} Give --region to both commands.")
 
 
-def _update_of(stack: Stack, loaded: Loaded, deployment: Deployment, also_declared: Collection[str]) -> Sides:
+def _update_of(stack: Stack, loaded: Loaded, stacks: DeployedStacks, also_declared: Collection[str]) -> Sides:
     secrets = conceal(loaded.sources(), loaded.document, stack.processed)
 
     def old(new: Side) -> tuple[Part, Follow]:
-        return deployment.old_root(secrets, new), partial(deployment.old_child, new=new)
+        return stacks.old_root(secrets, new), partial(stacks.old_child, new=new)
 
     with gathering() as warnings:
         previous = Previous(stack.previous_values, _ssm_values_now(loaded, stack, warnings))
         new = _expanded_for(stack, loaded, previous, also_declared)
-        sides = resolve_both(deployment, new, secrets, loaded.inputs.macro_name, old)
+        sides = resolve_both(stacks, new, secrets, loaded.inputs.macro_name, old)
     if sides.new.unread:
         hidden = [name for name in stack.marked if name in sides.new.assumed]
         warnings += (_asking_for(name, loaded.document)._replace(severity="warning") for name in hidden)
-    return replace(sides, live=deployment.live, warnings=[*warnings, *sides.warnings])
+    return replace(sides, live=stacks.live, warnings=[*warnings, *sides.warnings])
 
 
 def _expanded_for(stack: Stack, loaded: Loaded, previous: Previous, also_declared: Collection[str]) -> Expanded:
