@@ -12,7 +12,7 @@ from ..core.templates import section
 from ..core.values import Json
 from ..inputs.loader import Inputs, refuse_assignment
 from ..inputs.project import project_for
-from ..inputs.samconfig import Environment, environments_of
+from ..inputs.samconfig import DEFAULT_TEMPLATES, Environment, environments_of
 from ..reporting.findings import Failure, Finding, InputError, UsageError
 from .templates import (
     has_children,
@@ -23,8 +23,6 @@ from .templates import (
     tree_of,
     written_children,
 )
-
-_SAM_TEMPLATES = ("template.yaml", "template.yml", "template.json")  # What sam deploys if it is given none.
 
 
 class Deployment(NamedTuple):
@@ -50,7 +48,7 @@ class Deployment(NamedTuple):
     def has_own_stack(self, among: Sequence["Deployment"]) -> bool:
         """An environment that serves several templates in its folder has one stack, for the one that sam deploys."""
         served = [each for each in among if (each.folder, each.environment) == (self.folder, self.environment)]
-        is_deployed = len(served) == 1 or os.path.basename(self.template) in _SAM_TEMPLATES
+        is_deployed = len(served) == 1 or os.path.basename(self.template) in DEFAULT_TEMPLATES
         return bool(self.environment.stack_name) and is_deployed
 
     def inputs(self, shared: Inputs) -> Inputs:

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..core.diagnostics import nearest, shorten
+from ..core.diagnostics import did_you_mean, shorten
 from ..documents.document import Source
 from ..documents.files import DISK, Files, upwards
 from ..documents.toml import read_toml
@@ -130,8 +130,7 @@ class _Reader:
     def _refuse_unknown(self, table: dict[str, Any], known: Collection[str], start: int) -> None:
         for key in table:
             if key not in known:
-                near = nearest(key, known)
-                fix = f"Did you mean {near}?" if near else f"The keys here are {', '.join(known)}."
+                fix = did_you_mean(key, known) or f"The keys here are {', '.join(known)}."
                 self._fault(self._offset(key, start), f"There is no setting {shorten(key)}.", fix)
 
     def _offset(self, key: str, start: int) -> int:

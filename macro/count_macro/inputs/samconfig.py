@@ -11,6 +11,7 @@ from .parameter_files import Given
 from .sam_overrides import OverridesReader, read_sam_file
 
 _NAMES = ("samconfig.toml", "samconfig.yaml", "samconfig.yml")  # The first that a folder has is its only one.
+DEFAULT_TEMPLATES = ("template.yaml", "template.yml", "template.json")  # What the SAM CLI takes if it is given none.
 _BUILT_TEMPLATE = ".aws-sam/build/template.yaml"
 
 

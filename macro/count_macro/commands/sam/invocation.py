@@ -10,12 +10,11 @@ from typing import Any, NamedTuple
 
 from ...documents.files import DISK
 from ...inputs.sam_overrides import OverridesReader
-from ...inputs.samconfig import SamConfig, config_in, read_settings
+from ...inputs.samconfig import DEFAULT_TEMPLATES, SamConfig, config_in, read_settings
 from ...reporting.findings import Finding, InputError, UsageError
 
 BUILD_FOLDER = os.path.join(".aws-sam", "build")
 BUILT_NAME = "template.yaml"
-_SOURCE_NAMES = ("template.yaml", "template.yml", "template.json")
 
 
 class Command(NamedTuple):
@@ -79,7 +78,7 @@ class Invocation:
         if named:
             return os.path.join(os.curdir, named) if named == "-" else named
         built = [os.path.join(BUILD_FOLDER, BUILT_NAME)] if self.command.prefers_build else []
-        return next(filter(os.path.exists, [*built, *_SOURCE_NAMES]), _SOURCE_NAMES[0])
+        return next(filter(os.path.exists, [*built, *DEFAULT_TEMPLATES]), DEFAULT_TEMPLATES[0])
 
     @property
     def code_folder(self) -> str | None:
