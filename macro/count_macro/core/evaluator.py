@@ -180,7 +180,8 @@ class Evaluator:
 
     def contains(self, source: Json, wanted: Json) -> bool:
         """Whether a list has an item with this text. Pieces of text are trimmed, as `ForEach` trims them."""
-        items, text = self._list(source, "Fn::Contains"), self.text(wanted)
+        items = self._list(source, "Fn::Contains")
+        text = self.text(wanted)
         if id(items) not in self._texts:
             self._texts[id(items)] = items, self._known_texts(items)
         _, texts = self._texts[id(items)]
@@ -231,7 +232,8 @@ class Evaluator:
         keys = list(_arguments("Fn::FindInMap", argument, (1, 2, 3, 4), "[Name, Top, Second]"))
         has_default = len(keys) > 1 and is_record(keys[-1]) and "DefaultValue" in keys[-1]
         default = keys.pop() if has_default else None
-        found, is_whole = self.mappings, True
+        found = self.mappings
+        is_whole = True
         for depth, node in enumerate(keys):
             key = self.text(node)
             found = found if isinstance(found, dict) else {}
@@ -266,7 +268,8 @@ class Evaluator:
 
     def _select(self, argument: Json) -> Json:
         position, source = _arguments("Fn::Select", argument, (2,), "[index, list]")
-        index, items = self.index(position), self._list(source, "Fn::Select")
+        index = self.index(position)
+        items = self._list(source, "Fn::Select")
         if not 0 <= index < len(items):
             raise out_of_range(index, items)
         return items[index]
@@ -283,7 +286,8 @@ class Evaluator:
 
     def _join(self, argument: Json) -> Json:
         delimiter, source = _arguments("Fn::Join", argument, (2,), "[delimiter, list]")
-        between, items = self.text(delimiter), self._list(source, "Fn::Join")
+        between = self.text(delimiter)
+        items = self._list(source, "Fn::Join")
         self._budget.work(Cost.ITEM * len(items))
         return self._joined(between, [self.text(item) for item in items])
 

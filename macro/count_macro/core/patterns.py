@@ -53,7 +53,8 @@ def _sequence(nodes: Any, flags: int) -> _Part:
 
 
 def _part(node: Any, flags: int) -> _Part:
-    kind, argument = str(node[0]), node[1]
+    kind = str(node[0])
+    argument = node[1]
     if kind in (*_CHARACTERS, "AT"):
         return _single(_native(node, flags))
     if kind == "SUBPATTERN":
@@ -67,7 +68,8 @@ def _part(node: Any, flags: int) -> _Part:
             return _run(_native((_PARSER.MAX_REPEAT, (0, most, inner)), flags), least)
         return _repeat(_sequence(inner, flags), least, most)
     if kind in ("ASSERT", "ASSERT_NOT") and argument[0] > 0:
-        ahead, is_wanted = _sequence(argument[1], flags), kind == "ASSERT"
+        ahead = _sequence(argument[1], flags)
+        is_wanted = kind == "ASSERT"
         return lambda text, starts, work: {start for start in starts if bool(ahead(text, {start}, work)) == is_wanted}
     if kind in ("ASSERT", "ASSERT_NOT"):
         return _behind(_sequence(argument[1], flags), argument[1].getwidth(), kind == "ASSERT")

@@ -112,7 +112,8 @@ def apply_macros(
     """A template that does not list the macro is expanded as if it did, unless it has snippets that name it."""
     if not isinstance(template, dict):
         raise ExpansionError([Diagnostic((), "It is not a mapping.", "Start it with sections such as Resources.")])
-    expansion, names = Expansion(template), macro_names(template, macro_name)
+    expansion = Expansion(template)
+    names = macro_names(template, macro_name)
     _check_order(template, names)
     run = partial(Run, values=values, limits=limits, trace=trace, how_to_give=how_to_give)
     whole = run(template, macro_name=names[0])  # This refuses a template that is too deep to walk.
@@ -124,7 +125,8 @@ def apply_macros(
         transforms = as_list(node["Fn::Transform"])
         for transform, name in zip(transforms, listed_transforms(transforms), strict=True):
             if name in possible_names(macro_name) and isinstance(node, dict):
-                fragment, handed = _without(node, "Fn::Transform", [name]), section(transform, "Parameters")
+                fragment = _without(node, "Fn::Transform", [name])
+                handed = section(transform, "Parameters")
                 node = expansion.add(run(fragment, macro_name=name, declared=declared, handed=handed), path)
         return node
 

@@ -115,7 +115,8 @@ class NativeLoop(NamedLoop):
     @cached_property
     def _body(self) -> tuple[Json, Site]:
         """The entry without its loop, and the place of that with the loop's variables."""
-        site, keyword = self._loop.get().site.with_owner(in_body=True, condition=None), self._keywords[0]
+        site = self._loop.get().site.with_owner(in_body=True, condition=None)
+        keyword = self._keywords[0]
         if keyword[0] == "Properties":
             if "Yield" in self.entry["Properties"]:
                 raise Fault("A loop under Properties copies the resource, and takes no Yield.", "Write the properties.")
@@ -160,13 +161,15 @@ class NativeLoop(NamedLoop):
         name_at = charges.value(earlier.__getitem__, self._site)
 
         def render_copy(copy: Copy) -> Json:
-            body, distance = render(copy), distance_for(copy.scope)
+            body = render(copy)
+            distance = distance_for(copy.scope)
             if not site.context.may_exist(self, copy):
                 return body
             earlier.append(copy.name)
             if distance is None or len(earlier) <= distance:
                 return body
-            previous, written = name_at(-1 - distance), body.get("DependsOn", [])
+            previous = name_at(-1 - distance)
+            written = body.get("DependsOn", [])
             others = [name for name in as_list(written) if name != previous]
             return body | {"DependsOn": [*others, previous]}
 

@@ -125,7 +125,8 @@ def _fitting(assertions: list[Json], room: int) -> list[Json]:
 
 def _free_name(rules: dict[str, Json]) -> str:
     """An earlier expansion's rule stays, since its copies still depend on those values."""
-    name, number = RULE, 1
+    name = RULE
+    number = 1
     while name in rules:
         number += 1
         name = f"{RULE}{number}"

@@ -219,13 +219,15 @@ class Run:
 
     def _render_plain(self, section: Section, name: str) -> Json:
         """An entry that is no loop; `OMITTED` if it is an output that is dropped."""
-        entry, copy = section.entries[name], Copy(name)
+        entry = section.entries[name]
+        copy = Copy(name)
         render = compile_entry(entry, self.context.site(section.name, name)) if self._is_native else None
         body = standalone(render(copy.scope)) if render else entry
         return OMITTED if copy.dropped else body
 
     def _add_copies(self, loop: NamedLoop, result: dict[str, Json]) -> None:
-        render, copies = loop.renderer(), loop.plan.get().copies
+        render = loop.renderer()
+        copies = loop.plan.get().copies
         site, trace = self.context.site(loop.section, loop.name), self.context.trace
         if loop.section != "Conditions":  # Those have no quota.
             self._budget.take_copies(len(copies))

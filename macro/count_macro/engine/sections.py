@@ -55,7 +55,8 @@ class Section:
 
     def register(self, loop_name: str, planned: Iterable[Copy]) -> list[Copy]:
         """Claims the names of a loop's copies, and stops at the first that is over the quota."""
-        loop, copies = self.loops[loop_name], []
+        loop = self.loops[loop_name]
+        copies = []
         for copy in planned:
             name = copy.name
             check_name(name, self.name)

@@ -116,7 +116,8 @@ def _fixed_keys(node: dict[Any, Json], children: list[tuple[Any, Render, Site]])
     base = dict(node)
 
     def render(scope: Scope) -> Json:
-        result, failure = base.copy(), None
+        result = base.copy()
+        failure = None
         for key, child, site in children:
             try:
                 value = child(scope)
@@ -175,10 +176,14 @@ def compile_list(node: list[Json], site: Site, around: Surroundings | None = Non
             children.append((index, item_render, item_site))
     if not children:
         return None
-    base, is_read, trace = list(node), site.place is Place.CONSUMED, site.context.trace
+    base = list(node)
+    is_read = site.place is Place.CONSUMED
+    trace = site.context.trace
 
     def render(scope: Scope) -> Json:
-        result, failure, is_ragged = base.copy(), None, False
+        result = base.copy()
+        failure = None
+        is_ragged = False
         for index, child, child_site in children:
             try:
                 result[index] = value = child(scope)
@@ -206,7 +211,8 @@ def arguments(nodes: list[Json], children: Sequence[Child]) -> Callable[[Scope],
         return None
 
     def render(scope: Scope) -> list[Json]:
-        result, failure = list(nodes), None
+        result = list(nodes)
+        failure = None
         for index, child, site in changing:
             try:
                 result[index] = child(scope)

@@ -48,7 +48,8 @@ def compile_select(argument: Json, site: Site) -> Render | None:
         position, items = render(scope)
         try:
             if isinstance(items, Spread):
-                index, kept = site.evaluator.index(position), site.evaluator.without_absent(items)
+                index = site.evaluator.index(position)
+                kept = site.evaluator.without_absent(items)
                 if not 0 <= index < len(kept):
                     return missing(out_of_range(index, kept), Form.REF, site, scope)
                 return placed(kept[index])

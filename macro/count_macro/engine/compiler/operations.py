@@ -86,7 +86,9 @@ def _is_true(node: Json, site: Site) -> bool:
 def _compile_operation(node: Operation, site: Site) -> Render:
     sign, second = node.rest[0]
     if sign in ("==", "!="):
-        left, right, text = compile_value(node.first, site), compile_value(second, site), site.evaluator.text
+        left = compile_value(node.first, site)
+        right = compile_value(second, site)
+        text = site.evaluator.text
         return site.parameters.for_deciding(lambda scope: (text(left(scope)) == text(right(scope))) == (sign == "=="))
     first = _compile_number(node.first, site)
     steps = [(_ON_NUMBERS[sign], _compile_number(operand, site)) for sign, operand in node.rest]

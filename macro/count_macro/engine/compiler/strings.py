@@ -75,7 +75,8 @@ class _PlainString:
 
 def computed(parts: Parts, site: Site, compile_filled: Callable[[str, tuple[str, ...]], Render]) -> Render:
     """Fills in the holes, then compiles the text and the holes' values; once for each different filling."""
-    holes, shape = [part for part in parts if not isinstance(part, str)], skeleton(parts)
+    holes = [part for part in parts if not isinstance(part, str)]
+    shape = skeleton(parts)
     known: dict[tuple[str, ...], Render] = {}
     spend = site.context.budget.spend
 

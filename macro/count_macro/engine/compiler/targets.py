@@ -174,7 +174,9 @@ def _compile_written_out(reference: Reference, form: Form, site: Site) -> Render
 
 
 def _compile_selected(loop: NamedLoop, reference: Reference, form: Form, site: Site) -> Render:
-    selectors, depth, name = reference.selectors, len(loop.levels), shorten(loop.name)
+    selectors = reference.selectors
+    depth = len(loop.levels)
+    name = shorten(loop.name)
     if len(selectors) == 1 and selectors[0].is_all:
         selectors *= depth
     if len(selectors) != depth:
@@ -229,7 +231,8 @@ def _many(loop: NamedLoop, keys_of: Callable[[Scope], Keys], reference: Referenc
     known = site.context.listings.setdefault((loop, form, reference.rest, site.mode.counted), {})
 
     def render(scope: Scope) -> Json:
-        keys, own = keys_of(scope), site.owner.condition(scope) if site.owner.condition else None
+        keys = keys_of(scope)
+        own = site.owner.condition(scope) if site.owner.condition else None
         own = own if isinstance(own, str) else None
         if (keys, own) not in known:
             copies = loop.plan.get().matching(keys)
@@ -245,7 +248,8 @@ def _many(loop: NamedLoop, keys_of: Callable[[Scope], Keys], reference: Referenc
 
 def _listed(loop: NamedLoop, copy: Copy, own: str | None, reference: Reference, form: Form, site: Site) -> Json:
     """The copy as an item of a list of copies, or None if it is left out."""
-    built, condition = form.build(copy.name, reference.rest), loop.condition_of(copy)
+    built = form.build(copy.name, reference.rest)
+    condition = loop.condition_of(copy)
     if condition is None or form is Form.DEPENDENCY:
         return built
     if site.mode.counted and condition == own:

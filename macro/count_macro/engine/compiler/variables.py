@@ -90,7 +90,8 @@ def compile_name(name: Name, site: Site) -> Render:
 
 
 def _compile_fact(name: Name, site: Site) -> Render:
-    variable, written = site.variables.get(name.head), shorten(name.written)
+    variable = site.variables.get(name.head)
+    written = shorten(name.written)
     if variable is None or variable.is_let:
         raise Fault(f"{written} needs a loop's own variable before the ::.", "Use Each, or the name given with As.")
     slot = variable.slot
@@ -159,7 +160,8 @@ def _has_field(value: Json, field: str, evaluator: Evaluator) -> bool:
 def _follow(value: Json, name: Name, start: int, site: Site, item: Item | None = None) -> Json:
     """The value of the name's fields from `start` on. `item` is the one that has the first value, if any."""
     for depth in range(start, len(name.fields)):
-        field, target = name.fields[depth], ref_name(value)
+        field = name.fields[depth]
+        target = ref_name(value)
         if target and target not in site.parameters and "::" not in target:
             return {"Fn::GetAtt": [target, ".".join(name.fields[depth:])]}
         value = site.evaluator.value(value)
@@ -172,7 +174,8 @@ def _follow(value: Json, name: Name, start: int, site: Site, item: Item | None =
 
 
 def _no_field(value: Json, name: Name, depth: int, site: Site, item: Item | None) -> Fault:
-    holder, field = shorten(".".join((name.head, *name.fields[:depth]))), name.fields[depth]
+    holder = shorten(".".join((name.head, *name.fields[:depth])))
+    field = name.fields[depth]
     if isinstance(value, list):
         return Missing(f"{holder} has no element {shorten(field)}.", f"It has {len(value)}, numbered from 0.")
     what = holder if isinstance(value, dict) else f"{holder}, which is {show(value)},"

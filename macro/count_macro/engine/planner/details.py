@@ -47,7 +47,8 @@ def _compile_key(options: LevelOptions, site: Site) -> Callable[[Scope], str]:
 
 
 def _compile_defaults(options: LevelOptions, site: Site) -> Callable[[Scope], _Cells | Lazy[_Cells]]:
-    node, path = options.written["Defaults"], options.path_of("Defaults")
+    node = options.written["Defaults"]
+    path = options.path_of("Defaults")
     variable, trail = site.levels[-1].variable, site.context.trail
 
     def cells(fields: dict[str, Render], scope: Scope) -> _Cells:

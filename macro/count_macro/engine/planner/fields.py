@@ -143,7 +143,8 @@ def compile_fields(options: LevelOptions, outer: Site, inner: Site) -> Callable[
     budget = site.context.budget
 
     def check(batch: Batch, scope: Scope) -> None:
-        rules, failure = rules_of(scope), None
+        rules = rules_of(scope)
+        failure = None
         for steps, fault in _faults_in_defaults(written_defaults, rules):
             failure = outer.moved(options.path_of("Defaults") + steps).report(fault)
         for item in batch.items:
@@ -225,7 +226,8 @@ def _label(item: Item) -> str:
 
 def _row(item: Item, options: LevelOptions, site: Site) -> Path:
     """Where an item is written, or else the option that it came through, and then its key or position."""
-    source, path = options.written["In"], options.path_of("In")
+    source = options.written["In"]
+    path = options.path_of("In")
     name = ref_name(source)
     if name in site.context.lets:
         path = (*LETS, str(name))

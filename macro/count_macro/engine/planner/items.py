@@ -104,7 +104,8 @@ def compile_batch(options: LevelOptions, site: Site) -> Callable[[Scope], Batch]
     fill = _compile_listed(node, source_site) if options.kind == "In" else _compile_counted(options, source_site)
 
     def make(scope: Scope) -> Batch:
-        mark, batch = len(parameters.reads), Batch()
+        mark = len(parameters.reads)
+        batch = Batch()
         try:
             fill(batch, scope)
         except Fault as fault:
@@ -136,7 +137,8 @@ def _compile_counted(options: LevelOptions, site: Site) -> Callable[[Batch, Scop
         first = compile_option(options.written["Start"], start_site, lambda value: whole(value, "Start"))
 
     def fill(batch: Batch, scope: Scope) -> None:
-        total, start = count(scope), first(scope)
+        total = count(scope)
+        start = first(scope)
         site.context.budget.visit(total)
         batch.start = start
         batch.items = [Item(number, str(number), number - start, batch) for number in range(start, start + total)]

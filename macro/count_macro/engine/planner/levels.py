@@ -178,7 +178,8 @@ def _uses_position(written: dict[str, Json]) -> bool:
 
 def _model(options: LevelOptions, outer: Site) -> Followed:
     """The loop that `Like` names."""
-    name, site = options.written["Like"], outer.moved(options.path_of("Like"))
+    name = options.written["Like"]
+    site = outer.moved(options.path_of("Like"))
     resources, shared = outer.context.resources.loops, outer.context.loops
     model = resources[name] if name in resources and not resources[name].is_sample else shared.get(name)
     if model is None:
@@ -233,7 +234,8 @@ def _compile_step(stage: _Stage) -> Step:
 
 
 def _compile_where(options: LevelOptions, inner: Site) -> Callable[[Scope], bool]:
-    node, site = options.written["Where"], option_site(inner, options.path_of("Where"), Role.CONDITION)
+    node = options.written["Where"]
+    site = option_site(inner, options.path_of("Where"), Role.CONDITION)
     where = compile_decision(node, site, lambda value: site.evaluator.holds(standalone(value)))
     refuse_as_test(node, site)
     return where
@@ -273,7 +275,8 @@ def _settled(value: Json, left: Collection[str], site: Site) -> Json:
 
 
 def _compile_items(options: LevelOptions, outer: Site, inner: Site) -> Step:
-    make, arrange = compile_batch(options, outer), compile_arrangement(options, outer, inner)
+    make = compile_batch(options, outer)
+    arrange = compile_arrangement(options, outer, inner)
     check = compile_fields(options, outer, inner) if "Fields" in options.written else None
 
     def extend(scope: Scope, offers: list[Offer] | None) -> Iterator[Scope]:

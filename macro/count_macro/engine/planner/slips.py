@@ -156,7 +156,8 @@ def _unknown_placeholder(text: str, site: Site) -> Fault | None:
 
 
 def _one_word(text: str, site: Site) -> Fault:
-    word, name = shorten(text), parse_reference(text).name
+    word = shorten(text)
+    name = parse_reference(text).name
     if name in site.context.loops:
         fix = f"To follow that loop, write ForEach: {{Like: {shorten(name)}}}."
     elif name in site.context.resources.loops:

@@ -171,13 +171,15 @@ class _Parser:
         return self._filtered(depth)
 
     def _filtered(self, depth: int) -> Node:
-        first, calls = self._sum(depth), []
+        first = self._sum(depth)
+        calls = []
         if sign := self._take(*COMPARISONS):
             first = Operation(first, ((sign, self._sum(depth)),))
         while self._take("|"):
             if not self._is("name"):
                 raise self._unexpected()
-            name, arguments = self._advance()[0].strip(), []
+            name = self._advance()[0].strip()
+            arguments = []
             while _starts_operand(self._token) and not self._is_word(*KEYWORDS):
                 arguments.append(self._operand(depth))
             calls.append(Call(name, tuple(arguments)))
@@ -187,13 +189,15 @@ class _Parser:
         return Filtered(first, tuple(calls)) if calls else first
 
     def _sum(self, depth: int) -> Node:
-        first, rest = self._product(depth), []
+        first = self._product(depth)
+        rest = []
         while sign := self._take("+", "-"):
             rest.append((sign, self._product(depth)))
         return Operation(first, tuple(rest)) if rest else first
 
     def _product(self, depth: int) -> Node:
-        first, rest = self._operand(depth), []
+        first = self._operand(depth)
+        rest = []
         while sign := self._take("*", "/", "%"):
             rest.append((sign, self._operand(depth)))
         return Operation(first, tuple(rest)) if rest else first

@@ -176,7 +176,8 @@ def read_levels(path: Path, keyword: str, node: Json, section: str | None, repor
         levels.append(LevelOptions(path, next(kind for kind in KINDS if kind in node), node, False))
         if "ForEach" not in node:
             return levels
-        node, path = node["ForEach"], (*path, "ForEach")
+        node = node["ForEach"]
+        path = (*path, "ForEach")
     return [*levels, LevelOptions(path, "In", {"In": node}, True)]
 
 

@@ -47,7 +47,8 @@ def name_positions(text: str, name: str, around: tuple[str, str]) -> list[int]:
     for mark in _landmarks(name).finditer(_ENCLOSED.sub(_without_separators, script)):
         kind = str(mark.lastgroup)
         if kind == "end":
-            start, in_command = mark.end(), False
+            start = mark.end()
+            in_command = False
         elif kind == "command":
             in_command = in_command or _is_run(mark[0], script[max(start, mark.start() - _REACH) : mark.start()])
         elif in_command or kind != "short":
@@ -75,7 +76,8 @@ def _without_separators(enclosed: re.Match[str]) -> str:
 def surroundings(delimiter: str, items: list[Json], name: str, around: tuple[str, str]) -> dict[int, tuple[str, str]]:
     """For each of the joined items that holds `name`, the text before and after it."""
     texts = [_stand_in(item) for item in items]
-    found, before = {}, around[0]
+    found = {}
+    before = around[0]
     for index, text in enumerate(texts):
         if any(isinstance(node, str) and name in node for _, node in walk(items[index])):
             later = texts[index + 1 : index + 4]  # Enough to tell whether the word ends.

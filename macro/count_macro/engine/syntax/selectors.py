@@ -77,7 +77,8 @@ def fill(skeleton: str, values: Iterator[str]) -> str:
 
 def parse_reference(text: str) -> Reference:
     position = len(_HEAD.findall(text)[0])
-    name, selectors = text[:position], []
+    name = text[:position]
+    selectors = []
     while (bracket := text[position : position + 1]) in _BRACKETS:
         # A lone apostrophe, as in Team(O'Brien), quotes nothing.
         end = _closing(text, position, f"'[^']*'|{_BRACKETS[bracket]}") or _closing(text, position, _BRACKETS[bracket])
