@@ -92,7 +92,8 @@ def policy_sizes(subject: Subject) -> Iterator[Finding]:
 
 
 def _policies(subject: Subject, resource: Resource) -> Iterator[_Policy]:
-    kind, place = resource.type.rpartition("::")[2], (*resource.path, "Properties")
+    kind = resource.type.rpartition("::")[2]
+    place = (*resource.path, "Properties")
     if not resource.type.startswith(("AWS::IAM::", "AWS::S3::BucketPolicy", "AWS::Serverless::")):
         return
     properties, itself = subject.value(resource.properties), subject.value({"Ref": resource.name})

@@ -213,7 +213,8 @@ def _with_marks(tree: Json, lines: list[Path]) -> Json:
 
 def _as_linted(subject: Subject, stand_ins: Collection[str]) -> Json:
     """Given values stand as Defaults. cfn-lint never sees a NoEcho Default, so no message of its can hold one."""
-    template, parameters = dict(subject.expansion.template), {}
+    template = dict(subject.expansion.template)
+    parameters = {}
     for name, declaration in section(template, "Parameters").items():
         given = None if name in stand_ins else subject.expanded.values.texts.get(name)
         if is_secret(declaration):

@@ -143,7 +143,8 @@ def findings_in_root(root: Subject) -> Iterator[Finding]:
     too_large = [finding for error in tree.errors for finding in error.findings if finding.rule == "over-limit"]
     # The limit may be passed in a nested template, where an editor would not show it.
     yield from (RULES["over-limit"].at(root.document, ("Resources",), each.cause, each.fix) for each in too_large)
-    own_files, seen = {root.document.name, *root.document.data_files}, set()
+    own_files = {root.document.name, *root.document.data_files}
+    seen = set()
     for finding in tree.findings():
         place = finding.rule, finding.file, finding.line, finding.column
         if finding.file in own_files and place not in seen:
@@ -171,7 +172,8 @@ def _parameters(call: Call) -> Iterator[Finding]:
     passed = _passed_values(parent, stack)
     if stack.present != TRUE or passed is None:
         return
-    declared, place = child.section("Parameters"), (*stack.path, "Properties", "Parameters")
+    declared = child.section("Parameters")
+    place = (*stack.path, "Properties", "Parameters")
     for name, value in passed.items():
         if name not in declared and not (isinstance(value, Symbol) and value.optional):
             cause = f"{child.name} has no parameter {shorten(name)}."

@@ -62,7 +62,8 @@ def misread_by_sam(subject: Subject) -> Iterator[Finding]:
     for resource in _changed(subject):
         for steps, made in _read_by_sam(resource):
             place = subject.expansion.source_path(resource.path + steps)
-            written, field = subject.written(place), steps[-1]
+            written = subject.written(place)
+            field = steps[-1]
             if is_sam(resource.body) and _takes_resource(resource, steps):
                 yield from _named_copy(subject, place, written, made)
             elif written != made and (fault := _misreading(str(field), written, subject.value(made))):

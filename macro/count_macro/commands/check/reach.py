@@ -34,7 +34,8 @@ _SELECTOR_OR_EXPRESSION = re.compile(r"\s*\w[\w.:-]*(?:[(\[]|\s*\||\s+[-+*/%<>=!
 def transform_faults(expanded: Expanded, macro_name: str | None) -> Iterator[Finding]:
     """The macro is missing from `Transform`, or comes too late there."""
     document = expanded.document
-    listed, names = transform_names(document.tree), macro_names(document.tree, macro_name)
+    listed = transform_names(document.tree)
+    names = macro_names(document.tree, macro_name)
     if names[0] not in listed:
         yield from _missing_transform(expanded, names[0], listed)
         return

@@ -102,7 +102,8 @@ class Checker:
         root = tree.root.document
         for error in tree.errors:
             yield _Pass(error.findings[0].file, linter.wanted(error.findings, root), is_expanded=False, is_nested=True)
-        documents, linted = {root.name: root}, set()
+        documents = {root.name: root}
+        linted = set()
         for subject in (stack.subject for name, stack in tree.stacks.items() if name):
             document = documents[subject.document.name] = subject.document
             identity = document.name, frozenset(subject.expanded.values.texts.items())

@@ -77,7 +77,8 @@ def _clash(group: _Rivals) -> Iterator[Finding]:
     if not exclusive.is_name:
         cause += f", but each {exclusive.thing} can go to only one."
     elif certain:
-        rule, cause = "shared-name", f"{cause}, which must be unique."
+        rule = "shared-name"
+        cause = f"{cause}, which must be unique."
     else:
         cause += ", which may have to be unique."
     yield subject.value_finding(

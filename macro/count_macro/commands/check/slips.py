@@ -117,7 +117,8 @@ def _fix(subject: Subject, text: str, path: Path, in_script: bool) -> str | None
         filter_name = call["function"] if call["function"] in FILTERS else "FILTER"
         return _suggestion(f"{call['argument']} | {filter_name}")
 
-    names, expression = heads(text), parse_or_none(text)
+    names = heads(text)
+    expression = parse_or_none(text)
     has_our_filter = expression is not None and any(call.filter in FILTERS for call in expression.calls)
     if has_our_filter and names[0] not in parameters:
         near = meant(names[0], [*variables, *parameters])
@@ -171,7 +172,8 @@ def defined_names(subject: Subject, place: Path) -> set[str]:
 
 def texts_as_lists(subject: Subject) -> Iterator[Finding]:
     """On text, `contains` finds any part: `preprod,dev` contains `prod`."""
-    document, fixes = subject.document, {}
+    document = subject.document
+    fixes = {}
     for name, value in subject.expansion.values_used.items():
         if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
             fixes[name] = f"Write {name} | json | contains."

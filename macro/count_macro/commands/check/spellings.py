@@ -44,7 +44,8 @@ def retyped_keys(subject: Subject) -> Iterator[Finding]:
             if spelling and spelling.lower() != key:
                 yield _retyped(subject, path, spelling, key)
             elif _NUMBER.fullmatch(key) and (text := str(yaml.safe_load(key))) != key:
-                source, start = document.source_at(path), document.locate(path)[1]
+                source = document.source_at(path)
+                start = document.locate(path)[1]
                 if source.text.startswith(key, source.offset(start)):  # It has no quotes.
                     yield _retyped(subject, path, key, text)
 
@@ -61,7 +62,8 @@ def retyped_items(subject: Subject) -> Iterator[Finding]:
             trial = subject.trial_with(data, spellings)
             if trial is None or trial == subject.expanded_sections:
                 continue
-            changes, compared = list(_changes(subject.expanded_sections, trial)), _compared_texts(subject, data)
+            changes = list(_changes(subject.expanded_sections, trial))
+            compared = _compared_texts(subject, data)
             for path, spelling in spellings.items():
                 value = subject.written(path)
                 if spelling in compared or _is_another_number(value, spelling) or _shows(subject, path, changes):
@@ -99,7 +101,8 @@ def _is_another_number(value: Json, spelling: str) -> bool:
 
 def _shows(subject: Subject, place: Path, changes: list[_Change]) -> bool:
     """Whether one of the changes is that of the value at this place, where it has become text."""
-    text, spelling = scalar_text(subject.written(place)), str(subject.document.spelling(place))
+    text = scalar_text(subject.written(place))
+    spelling = str(subject.document.spelling(place))
     for path, real, quoted in changes:
         if isinstance(real, str):
             if _letters(text) in _letters(real) and _letters(spelling) in _letters(quoted):

@@ -127,7 +127,8 @@ def _items_only(subject: Subject, place: Path) -> Json:
             options = own | {"ForEach": options} if options else own
             if "Like" in own and loops.named(own["Like"]) not in waiting:
                 waiting.append(loops.named(own["Like"]))
-        part, name = str(loop[0]), loop[-1]
+        part = str(loop[0])
+        name = loop[-1]
         if part == "Metadata":
             shared["Loops"][name] = options
         else:

@@ -133,7 +133,8 @@ class WrittenLoops:
 
     def fields_read(self, tree: Json) -> set[str]:
         """The fields, at any depth, that a part of the source names after a variable or in `Fn::FindInMap`."""
-        texts, fields = list(strings(tree)), set()
+        texts = list(strings(tree))
+        fields = set()
         for _, node in walk(tree):
             match node:
                 case {"Fn::GetAtt": [str(name), str(attribute)]}:

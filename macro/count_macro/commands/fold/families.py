@@ -160,7 +160,9 @@ def _by_affixes(names: dict[T, Words]) -> dict[tuple[Words, Words], dict[T, Word
     groups: dict[tuple[Words, Words], dict[T, Words]] = defaultdict(dict)
     for thing, words in names.items():
         for start, end in combinations(range(len(words) + 1), 2):
-            before, key, after = words[:start], words[start:end], words[end:]
+            before = words[:start]
+            key = words[start:end]
+            after = words[end:]
             if len(key) <= _MOST_KEY_WORDS and _KEY not in key and any(before + after):
                 groups[before, after][thing] = key
     return groups

@@ -132,7 +132,8 @@ class Followers:
             return None
         level, paired = tables[0].level, tables
         if in_loop:  # The outer loop may have the same variable, or pair with the same copies.
-            level, paired = replace(level, variable=first_free([], maker.taken)), ()
+            level = replace(level, variable=first_free([], maker.taken))
+            paired = ()
         copies: Column = {(place,): item.value if in_loop else maker.escaped(item) for place, item in enumerate(run)}
         with suppress(Unexplained):
             body = Body(Outline(copies, (*path, 0)), (level,), Setting(self._targets, maker.parameters, 0, paired))

@@ -170,7 +170,8 @@ class Formulas:
 
     def matched(self, column: Column, *, by_position: bool = False) -> tuple[str, Column]:
         """As much of the texts as can be explained, from the left, and what is left of each."""
-        written, rest = "", column
+        written = ""
+        rest = column
         by_position = by_position or all(_ADDRESS.search(text) for text in column.values())
         while len(set(rest.values())) > 1:
             shared = commonprefix(list(rest.values()))
@@ -251,9 +252,11 @@ def _arithmetic(terms: list[tuple[int, DraftLevel]], offset: int) -> str:
     for slope, level in terms:
         operand = level.key if level.is_numbered else f"{level.variable}::Index"
         if len(terms) == 1 and not level.is_numbered and offset == slope:
-            operand, offset = f"{level.variable}::Number", 0
+            operand = f"{level.variable}::Number"
+            offset = 0
         elif len(terms) == 1 and level.is_numbered and offset == -slope and slope > 1:
-            operand, offset = f"({operand} - 1)", 0
+            operand = f"({operand} - 1)"
+            offset = 0
         side = added if slope > 0 else subtracted
         side.append(operand if abs(slope) == 1 else f"{operand} * {abs(slope)}")
     if offset:

@@ -200,7 +200,8 @@ def _source(document: Document, items: Json, index: int) -> tuple[str, str] | No
 
 def _trial_value(declaration: dict[str, Json], sample: str) -> str:
     """An empty `Default` shows little, but the sample would hardly meet the parameter's constraints."""
-    default, is_constrained = declaration.get("Default"), declaration.keys() & {"AllowedPattern", "AllowedValues"}
+    default = declaration.get("Default")
+    is_constrained = declaration.keys() & {"AllowedPattern", "AllowedValues"}
     return default if isinstance(default, str) and (default or is_constrained) else sample
 
 

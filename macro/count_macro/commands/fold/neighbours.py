@@ -59,7 +59,8 @@ def _headings(entries: list[Member]) -> list[list[Member]]:
         span = entry.span
         section_head = span.parent.head if span.parent else 0
         start = entries[index - 1].span.bottom if index else span.line_end(section_head)
-        gap, above = span.text[start : span.top].strip(), span.text[span.top : span.head]
+        gap = span.text[start : span.top].strip()
+        above = span.text[span.top : span.head]
         if RULER.search(gap + above) or (gap.startswith("#") and len(gap.splitlines()) == 1):
             chapters.append([])
         if chapters:

@@ -153,7 +153,8 @@ class _Aside:
     """
 
     def __init__(self, original: Json) -> None:
-        self._entries, self._parameters = _entries(original), section(original, "Parameters")
+        self._entries = _entries(original)
+        self._parameters = section(original, "Parameters")
         self._copy_names: dict[Entry, list[str]] = {}
         self._places: set[Entry] = set()
         self.fixed: frozenset[Entry] = frozenset()

@@ -68,7 +68,8 @@ class Folding:
 
 def fold_file(path: str, options: Options, output: str | None, progress: Progress) -> Folding:
     """Writes the result to `output`, which may be `path` itself, in the encoding that it was read in."""
-    data, file = DISK.read_bytes(path), DISK.name(path)
+    data = DISK.read_bytes(path)
+    file = DISK.name(path)
     document = replace(parse_template(decode(data, file), file), path=path)
     folding = fold(document, options, progress)
     for name in options.skip:

@@ -113,7 +113,8 @@ def _split(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
 
 def _checked(given: list[Given], template: Document) -> dict[str, str]:
     """The SAM CLI would pass over a name that the template lacks."""
-    declared, values = template.section("Parameters"), {}
+    declared = template.section("Parameters")
+    values = {}
     for each in given:
         if each.name not in declared:
             raise InputError(undeclared(each, template))

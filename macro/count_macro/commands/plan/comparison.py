@@ -108,7 +108,8 @@ class _Comparison:
         return replace(change, reason="its condition becomes true") if name in self._old.switched_off else change
 
     def _removal(self, name: str, is_sure: bool) -> Change:
-        old, new = self._old.resources[name], self._new.resources.get(name) or self._new.switched_off.get(name)
+        old = self._old.resources[name]
+        new = self._new.resources.get(name) or self._new.switched_off.get(name)
         change = Change(name, old, Action.REMOVE, fate=fate("DeletionPolicy", old, new))
         if not is_sure:
             reason = "it exists if its condition was true, which is not known"
@@ -123,11 +124,14 @@ class _Comparison:
         if old.type != new.type:
             return _retyped(change)
         if old.revision and new.revision and old.revision != new.revision:
-            edits, reason = self._in_place(old, new), _new_revision(fate("DeletionPolicy", old, None))
+            edits = self._in_place(old, new)
+            reason = _new_revision(fate("DeletionPolicy", old, None))
         elif name in self._old.stacks and name in self._new.stacks:
-            edits, reason = self._visible(tuple(self._edits_of_stack(name, old, new))), ""
+            edits = self._visible(tuple(self._edits_of_stack(name, old, new)))
+            reason = ""
         else:
-            edits, reason = self._visible(tuple(judge_update(old, new, self._differ, self._region))), ""
+            edits = self._visible(tuple(judge_update(old, new, self._differ, self._region)))
+            reason = ""
         action = max((edit.action for edit in edits), key=gravity, default=Action.CHANGE)
         change = replace(change, action=action, edits=edits, reason=reason)
         keeps_old_revision = new.revision and fate("UpdateReplacePolicy", old, new).outcome == "retained"
@@ -177,7 +181,8 @@ class _Comparison:
         """An update never replaces a nested stack, and its resources have rows of their own."""
         part, trusted = self._new.stacks[name], self._sides.trusted
         for edit in self._in_place(old, new):
-            path, doubt = edit.difference.path, ""
+            path = edit.difference.path
+            doubt = ""
             if path[:1] == ("Parameters",):
                 if any(path[1:2] in ((), (key,)) for key in part.rests_on):
                     doubt = "its loops need the next value, which is not known"
@@ -190,7 +195,8 @@ class _Comparison:
 
     def _with_its_stack(self, change: Change) -> Change:
         """What a removed nested stack holds goes with it, unless that stack or one around it is retained."""
-        gone, name = [], change.stack
+        gone = []
+        name = change.stack
         while name and change.fate:
             if name in self._changes and name not in self._new.stacks:
                 gone.append(self._changes[name])

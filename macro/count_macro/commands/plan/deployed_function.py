@@ -137,7 +137,9 @@ def _compare(part: Part, invocation: Invocation, ours: Json, reply: dict[str, Js
     paths = differing_paths(ours, theirs)
     if paths:
         place = (*invocation.path, *paths[0])
-        where, deployed, local = ".".join(map(str, place)), _shown(theirs, paths[0]), _shown(ours, paths[0])
+        where = ".".join(map(str, place))
+        deployed = _shown(theirs, paths[0])
+        local = _shown(ours, paths[0])
         cause = (
             "The deployed macro expands this template differently, so the plan would be wrong. "
             f"At {where} it gives {deployed}, and this command gives {local}."

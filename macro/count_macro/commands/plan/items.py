@@ -46,7 +46,8 @@ def _by_its_name(name: str, sides: Sides, items: Collection[str]) -> Origin | No
 
     Its resource is an item's copy if it has the very name that a loop of the new template would give that.
     """
-    stack, entry = stack_of(name), sides.old.resources[name]
+    stack = stack_of(name)
+    entry = sides.old.resources[name]
     if sides.old.stacks[stack].origins or stack not in sides.new.stacks:
         return None
     logical_id = logical_id_of(entry.source or name)

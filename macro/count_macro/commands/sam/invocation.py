@@ -89,7 +89,8 @@ class Invocation:
 
     def overrides(self, declared: Collection[str]) -> SamConfig:
         """Values on the command line take the place of all those in the samconfig."""
-        reader, folders = OverridesReader(declared, DISK), [Path(), Path(self.config_file or "").parent]
+        reader = OverridesReader(declared, DISK)
+        folders = [Path(), Path(self.config_file or "").parent]
         if "parameter_overrides" in self.typed:
             given = reader.read(self.typed["parameter_overrides"], "--parameter-overrides", folders)
         else:
@@ -111,7 +112,8 @@ def read_invocation(arguments: Sequence[str]) -> Invocation | None:
         raise UsageError("--save-params cannot save --template-file here. Write template_file into the samconfig.")
     folder = os.path.dirname(typed.get("template_file", ""))
     file = _config_file(folder, typed.get("config_file"))
-    environment, configured = typed.get("config_env"), {}
+    environment = typed.get("config_env")
+    configured = {}
     if file:
         configured = read_settings(file, environment, re.sub("[ -]", "_", name))
         if not _COMMANDS[name].takes_overrides:

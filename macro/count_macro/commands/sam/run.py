@@ -48,9 +48,11 @@ class _Session:
     def run(self) -> int:
         invocation = self._invocation
         tree, template = self._write()
-        options, env = ["--template-file", template], {}
+        options = ["--template-file", template]
+        env = {}
         if invocation.setting("save_params"):  # It would save the option, and does not save the variable.
-            options, env = [], {"SAM_TEMPLATE_FILE": template}
+            options = []
+            env = {"SAM_TEMPLATE_FILE": template}
         if invocation.config_file:
             options += ["--config-file", os.path.abspath(invocation.config_file)]
         arguments = [*invocation.head, *options, *self._with_static_files(invocation.tail)]

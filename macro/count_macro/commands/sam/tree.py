@@ -183,7 +183,8 @@ def _with_includes(expanded: Expanded, macro_name: str | None) -> tuple[Json, di
         is_plain = isinstance(location, str) and not location.startswith("file://")
         is_local = include.file.path and "s3://" not in encode(location)
         if is_local and not is_plain:
-            template, used = inlined(template, [include]), used | include.values_used
+            template = inlined(template, [include])
+            used = used | include.values_used
     return template, used
 
 
@@ -234,7 +235,8 @@ def _findings(stacks: dict[str, Stack], macro_name: str | None) -> Iterator[Find
 
 def _shown_values(root: Expanded, names: list[str]) -> dict[str, str]:
     """The text of those names that are parameters, are known, and are NoEcho in no stack."""
-    declared, secret = root.document.section("Parameters"), secret_parameters(root.document.tree)
+    declared = root.document.section("Parameters")
+    secret = secret_parameters(root.document.tree)
     values = {}
     for name in names:
         text = root.values.texts.get(name, default_text(declared.get(name)))

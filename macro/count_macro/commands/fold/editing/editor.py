@@ -90,7 +90,8 @@ class Editor:
         sibling = mapping.children.get(after or "") or next(iter(mapping.children.values()))
         indent, newline = sibling.indent(sibling.head), self.dialect.newline
         if mapping.is_flow and indent is None:
-            text, gap = f"{self.dialect.key(key)} {self.dialect.inline(value, in_flow=True)}", ", "
+            text = f"{self.dialect.key(key)} {self.dialect.inline(value, in_flow=True)}"
+            gap = ", "
         else:
             indent = " " * sibling.column(sibling.head) if indent is None else indent
             text = self.dialect.entry(key, value, indent, in_flow=mapping.is_flow)
@@ -100,7 +101,8 @@ class Editor:
         return Edit(sibling.head, sibling.head, text + gap)
 
     def add_first_item(self, items: Span, value: Json) -> Edit:
-        first, text = items[0], self.dialect.inline(value, in_flow=items.is_flow)
+        first = items[0]
+        text = self.dialect.inline(value, in_flow=items.is_flow)
         indent = first.indent(first.head)
         gap = " " if indent is None else self.dialect.newline + indent
         return Edit(first.top, first.top, f"{text},{gap}" if items.is_flow else f"- {text}{gap}")

@@ -146,7 +146,8 @@ class Span:
         """The comments directly below an entry belong to it if they are indented further."""
         if self.in_flow:
             return self.end
-        bottom, column = self.line_end(self.end), self.column(self.head)
+        bottom = self.line_end(self.end)
+        column = self.column(self.head)
         while (below := _NEXT_COMMENT.match(self.text, bottom)) and len(below[1]) > column:
             bottom = below.end()
         return bottom

@@ -162,7 +162,9 @@ class _Clashes:
         return schema_of(change.entry.type, self._changes.sides.region).deletes_first
 
     def _waits_for(self, name: str, other: str) -> bool:
-        resources, seen, waiting = self._changes.sides.new.resources, {name}, [name]
+        resources = self._changes.sides.new.resources
+        seen = {name}
+        waiting = [name]
         while waiting:
             current = waiting.pop()
             entry = resources[current]

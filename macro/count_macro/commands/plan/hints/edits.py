@@ -119,7 +119,8 @@ def _news(before: dict[str, Json], after: dict[str, Json]) -> dict[str, Json]:
     for key, value in after.items():
         old: Json = before.get(key)
         if key != "Key" and isinstance(value, dict) and is_record(old):
-            value, old = _news(with_text_keys(old), with_text_keys(value)), {}
+            value = _news(with_text_keys(old), with_text_keys(value))
+            old = {}
         if value != old:
             news[key] = value
     return news
@@ -154,7 +155,9 @@ def keep_edit(document: Document, loop: str, names: Mapping[tuple[str, ...], str
     if not written:
         return None
     keyword, options = written
-    start, present, kept = options.get("Start", 1), options.get("Keep"), {}
+    start = options.get("Start", 1)
+    present = options.get("Keep")
+    kept = {}
     first = scalar_text(start) if isinstance(start, str | int) else ""
     if isinstance(present, dict):
         kept = with_text_keys(present)

@@ -95,7 +95,8 @@ class _Adviser:
         pairs = lookalikes([change for change in gone if not change.moved_to], added, self._sides.region)
         proposals = self._proposals([pair for pair in pairs if not self._obstacle(pair)])
         proposed = {pair.old.name for proposal in proposals for pair in proposal.pairs}
-        hints, beyond = self._hints(proposals), []
+        hints = self._hints(proposals)
+        beyond = []
         for pair in (pair for pair in pairs if pair.old.name not in proposed):
             why = self._obstacle(pair)
             if not why and pair.is_another_item:
@@ -165,7 +166,8 @@ class _Adviser:
                     level, old, new = renamed[0]
                     groups[document.name, level].append((pair, old, new))
         for (_, level), group in groups.items():
-            members, old_keys = [pair for pair, _, _ in group], {new: old for _, old, new in group}
+            members = [pair for pair, _, _ in group]
+            old_keys = {new: old for _, old, new in group}
             if len({pair.new.loop for pair in members}) > 1 and len(old_keys) <= _MOST_REKEYED:
                 edit = key_edit(self._part(members[0]).document, level, old_keys)
                 if edit:

@@ -82,7 +82,8 @@ def resolve_both(
         # This refuses too large a tree before it is resolved.
         list(templates.descendants(templates.root(expanded, secrets)))
         while True:
-            new, before = resolve_new({}), Side()
+            new = resolve_new({})
+            before = Side()
             if old:
                 root, follow = old(new)
                 before = resolve(root, _closing(follow, closed))

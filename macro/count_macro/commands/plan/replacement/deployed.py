@@ -62,7 +62,8 @@ class DeployedStacks(Templates):
     def old_child(self, call: Call, new: Side) -> Part:
         """A value that the parent takes from a resource stays a symbol, so that it compares with the next one."""
         stack = self._stack(call.name)
-        arguments, passed = call.arguments(stack.processed), {}
+        arguments = call.arguments(stack.processed)
+        passed = {}
         for name, declaration in stack.processed.section("Parameters").items():
             text, argument = stack.values.get(name), arguments.get(name, default_text(declaration))
             if isinstance(argument, Symbol) and text is not None and not is_ssm(declaration):
@@ -74,13 +75,15 @@ class DeployedStacks(Templates):
     def _note(self, symbol: Symbol, text: str, declaration: Json) -> None:
         self.live.values[symbol] = text
         if is_list(declaration):
-            items, texts = split(",", symbol, strip=True), members(declaration, text)
+            items = split(",", symbol, strip=True)
+            texts = members(declaration, text)
             pairs = zip(items, texts, strict=False) if isinstance(items, list) else [(items, texts)]
             self.live.values.update((item, value) for item, value in pairs if isinstance(item, Symbol))
 
     def _part(self, name: str, passed: Mapping[str, Json], secrets: Collection[str], new: Side) -> Part:
         """`passed` are the parameters that compare as the parent gives them, and not as the stack shows them."""
-        stack, peer = self._stack(name), new.stacks.get(name)
+        stack = self._stack(name)
+        peer = new.stacks.get(name)
         texts = {**stack.values, "AWS::Region": self._aws.region, "AWS::AccountId": stack.account_id}
         values = texts | _own_names(stack)
 
@@ -90,7 +93,8 @@ class DeployedStacks(Templates):
             return passed.get(key, None if is_hidden else values.get(key))
 
         source: Json = {}
-        written, origins = Translation({}), {}
+        written = Translation({})
+        origins = {}
         original = stack.original
         if original:
             # Without the original's loops, the plan can only be more alarming.

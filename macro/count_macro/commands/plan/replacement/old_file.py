@@ -33,7 +33,8 @@ def with_file(loaded: Loaded, request: Request) -> Sides:
     old = before.expand(overrides=overrides, also_declared=declared)
     # What is odd in a past revision can no longer be mended.
     with gathering((*before.config.warnings, *old.warnings) if place.files.is_disk else ()) as warnings:
-        root, new = templates.root(old, secrets), loaded.expand(also_declared=declared)
+        root = templates.root(old, secrets)
+        new = loaded.expand(also_declared=declared)
         sides = resolve_both(templates, new, secrets, macro_name, lambda _: (root, templates.follow))
     is_one_file = place.files.is_disk and root.files == sides.new.stacks[""].files
     return replace(

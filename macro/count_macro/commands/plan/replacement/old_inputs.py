@@ -167,7 +167,8 @@ class OldPlace:
 
     def _lent(self, file: str, values: tuple[Given, ...], before: Loaded) -> list[Given]:
         """Without a file that is new, the old template had its Defaults. It borrows only what it cannot do without."""
-        declared, known = before.document.section("Parameters"), {given.name for given in before.config.overrides}
+        declared = before.document.section("Parameters")
+        known = {given.name for given in before.config.overrides}
         required = {name for name in declared if default_text(declared[name]) is None} - known
         lent = [given for given in values if given.name in required]
         if by_default := [given.name for given in values if given.name in declared.keys() - required - known]:

@@ -81,7 +81,8 @@ def _asking_for(name: str, document: Document) -> Finding:
 
 def _ssm_values_now(loaded: Loaded, stack: Stack, warnings: list[Finding]) -> dict[str, str]:
     """An update reads Parameter Store afresh, so the stack's ResolvedValue is only the old value."""
-    declared, values = loaded.document.section("Parameters"), {}
+    declared = loaded.document.section("Parameters")
+    values = {}
     for name, key in stack.parameters.items():
         if key and is_ssm(declared.get(name)) and not loaded.inputs.resolve_ssm:
             try:

@@ -12,7 +12,8 @@ def as_translation(processed: Json, source: Json, written: Translation, target: 
 
     `written` is the translation of the stack's `source`, and `target` that of the new template.
     """
-    resources, originals = dict(section(processed, "Resources")), section(written.template, "Resources")
+    resources = dict(section(processed, "Resources"))
+    originals = section(written.template, "Resources")
     stems = dict(_hashed(resources, written, target))
     sources = {name: owner for name, owner in {**target.sources, **written.sources}.items() if name in resources}
     twins = {found: (twin, each) for each in (target, written) for twin, found in each.stems.items()}

@@ -96,7 +96,9 @@ class _Stack:
 
     def resolve(self) -> dict[str, Entry]:
         """Returns the stack's outputs."""
-        part, side, outputs = self._part, self._side, {}
+        part = self._part
+        side = self._side
+        outputs = {}
         side.stacks[part.name] = replace(part, translation=self._translation)
         with part.faults():
             if not self._bodies:
@@ -126,7 +128,8 @@ class _Stack:
             raise Fault(f"Resources.{name} has no Type.", "Write it as a mapping with Type and Properties.")
         elif "/" in name:
             raise Fault(f"{shorten(name)} is not a logical ID.", "Use only letters and digits.")
-        source, full_name = self._translation.sources.get(name, name), self._name(name)
+        source = self._translation.sources.get(name, name)
+        full_name = self._name(name)
         entry = self._entry(body, self._presence(name), self._part.origins.get(("Resources", source)))
         if name in self._translation.stems:
             entry = replace(entry, revision=name)

@@ -30,7 +30,8 @@ _WORDS = Sentences(_quote, prose)
 
 def as_markdown(report: Report, verbose: bool = False) -> str:
     """The page repeats the warnings, since nobody who reads it sees stderr."""
-    groups, page = grouped(report, verbose), _Page(report.is_project)
+    groups = grouped(report, verbose)
+    page = _Page(report.is_project)
     losses = _by_urgency([group for group in groups if group.first.standing])
     others = [group for group in groups if not group.first.standing]
     findings = in_order(report.findings)
