@@ -130,7 +130,8 @@ def _settled(node: Json, resolver: Resolver) -> Json:
 
 def unrolled(template: Json, lookup: Lookup, secrets: Collection[str]) -> dict[str, Json]:
     """The template with every `Fn::ForEach` unrolled. Raises `Unresolved`."""
-    resolver, result = Resolver(template, lookup, secrets), dict(template)
+    resolver = Resolver(template, lookup, secrets)
+    result = dict(template)
     for name in ("Conditions", "Resources", "Outputs"):
         result[name] = {}
         for key, body in section(template, name).items():

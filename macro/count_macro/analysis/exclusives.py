@@ -138,7 +138,8 @@ def rivals(owned: Iterable[tuple[T, Claim]]) -> Iterator[list[tuple[T, Claim]]]:
 @cache
 def _exclusives_of(kind: str, region: str | None, use_schemas: bool) -> list[Exclusive]:
     exclusives = [exclusive for exclusive in (*EXCLUSIVES, _EXPORT) if kind in exclusive.places]
-    fields, is_unique = NAMES.get(kind, []), True
+    fields = NAMES.get(kind, [])
+    is_unique = True
     if use_schemas and kind not in NAMES and "::" in kind:
         fields, is_unique = _name_in_schema(f"AWS::{kind}", region)
     if fields:

@@ -50,7 +50,8 @@ def translate(template: dict[str, Json], values: dict[str, Json], region: str) -
     copy["Resources"].pop("Fn::Transform", None)
     _package(copy)
     result = _run(copy, values, region, written)
-    resources, sources = result["Resources"], {}
+    resources = result["Resources"]
+    sources = {}
     for name, body in resources.items():
         metadata = section(body, "Metadata")
         if source := metadata.pop(_MARK, None):

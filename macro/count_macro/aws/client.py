@@ -161,7 +161,8 @@ def _explained(action: str) -> Iterator[None]:
         yield
     except exceptions.ClientError as error:
         detail = error.response.get("Error", {})
-        code, message = str(detail.get("Code", "")), str(detail.get("Message", "")).rstrip(".")
+        code = str(detail.get("Code", ""))
+        message = str(detail.get("Message", "")).rstrip(".")
         fix = ""
         if code.startswith(_BAD_CREDENTIALS):
             fix = " Sign in again, or choose other credentials with --profile."

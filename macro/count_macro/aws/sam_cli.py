@@ -33,7 +33,8 @@ def run_sam(
 
     `env` adds to the environment. `while_running` is called twice a second.
     """
-    command, environment = [find_sam(), *arguments], {**os.environ, **(env or {})}
+    command = [find_sam(), *arguments]
+    environment = {**os.environ, **(env or {})}
     # An argument may name an open file, as `--event <(echo {})` does.
     process = subprocess.Popen(command, cwd=cwd, env=environment, close_fds=False)
     with process, _forwarding_signals(process):

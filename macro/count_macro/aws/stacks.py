@@ -72,12 +72,15 @@ def find_stack(aws: Aws, name: str, label: str = "") -> Stack | None:
     found = describe_stack(aws, name)
     if found is None:
         return None
-    stack_id, status, label = found["StackId"], found["StackStatus"], label or name
+    stack_id = found["StackId"]
+    status = found["StackStatus"]
+    label = label or name
     if status in _NEVER_CREATED:
         return Stack(stack_id, found["StackName"], status, {}, {}, {}, {}, parse_template("{}", label), None)
     listed = aws.pages("cloudformation", "list_stack_resources", "StackResourceSummaries", StackName=stack_id)
     resources = {each["LogicalResourceId"]: _resource(each) for each in listed if each["ResourceStatus"] not in _GONE}
-    processed, original = read_stage(aws, label, "Processed", StackName=stack_id), None
+    processed = read_stage(aws, label, "Processed", StackName=stack_id)
+    original = None
     with suppress(InputError):  # It only refines the comparison.
         original = read_stage(aws, label, "Original", StackName=stack_id)
     exports = {each["OutputKey"]: each["ExportName"] for each in found.get("Outputs", []) if each.get("ExportName")}

@@ -72,7 +72,8 @@ class Source:
                 line = line[:left] + MASK + line[right:]
                 caret = caret if caret <= left else max(left, caret - (right - left) + len(MASK))
         line, caret = self.secrets.masked(line), len(self.secrets.masked(line[:caret]))
-        left, right = max(0, caret - _BEFORE), caret + _AFTER
+        left = max(0, caret - _BEFORE)
+        right = caret + _AFTER
         before = "..." if left else ""
         excerpt = before + line[left:right] + ("..." if len(line) > right else "")
         return "".join(char if char.isprintable() else " " for char in excerpt).rstrip(), caret - left + len(before)
@@ -151,7 +152,9 @@ class Document:
 
     def locate(self, path: Path) -> tuple[Path, Position, Node]:
         """The longest prefix of `path` that the file has, where its entry starts, and its node."""
-        at, node, depth = self.root.start, self.root, 0
+        at = self.root.start
+        node = self.root
+        depth = 0
         while depth < len(path) and path[depth] in node.children:
             at, node = node.children[path[depth]]
             depth += 1

@@ -52,7 +52,8 @@ def parse_events(source: Source) -> Iterator[Any]:
     except RecursionError:
         pass  # Valid as far as the depth at which the reader will refuse it.
     except json.JSONDecodeError as error:
-        at, name = source.position(error.pos), source.name.lower()
+        at = source.position(error.pos)
+        name = source.name.lower()
         cause = f"This is not valid JSON: {error.msg.removesuffix(' at').removesuffix(' starting')}."
         fault = Malformed(at, cause, "Check the commas, quotes and brackets up to here.")
         if text.startswith(("//", "/*", "#"), error.pos):

@@ -125,7 +125,8 @@ class TreeBuilder:
 
     def _function(self, event: Any, depth: int) -> Node:
         """The long form of a node with a short tag."""
-        tag, at = event.tag[1:], start_of(event)
+        tag = event.tag[1:]
+        at = start_of(event)
         self.short_tags.append(at)
         if isinstance(event, yaml.ScalarEvent):
             argument = Node(event.value, at, end_of(event), {})
@@ -143,7 +144,9 @@ class TreeBuilder:
         return Node({name: argument.value}, at, argument.end, {name: (at, argument)}, argument.height + 1)
 
     def _scalar(self, event: Any) -> Json:
-        kind, text, at = _kind(event), event.value, start_of(event)
+        kind = _kind(event)
+        text = event.value
+        at = start_of(event)
         if kind in _TEXT_KINDS:
             if SURROGATE.search(text):
                 self._note("error", at, "This text holds half of a surrogate pair.", "Write the whole character.")
@@ -178,7 +181,8 @@ class TreeBuilder:
                 self._node(entry, depth + 1)  # It may have an anchor.
                 merged |= self._merged(self._node(next(self._events), depth + 1), at)
             else:
-                key, child = self._key(entry, depth), self._node(next(self._events), depth + 1)
+                key = self._key(entry, depth)
+                child = self._node(next(self._events), depth + 1)
                 if key in own:
                     repeated.append((key, (at, child)))
                     cause = f"The key {shorten(key)} is on line {own[key][0].line + 1} and again on line {at.line + 1}."
@@ -192,7 +196,8 @@ class TreeBuilder:
         return Node(values if is_mapping else list(values.values()), start_of(event), end_of(entry), children, height)
 
     def _key(self, event: Any, depth: int) -> str:
-        at, key = start_of(event), self._node(event, depth + 1).value
+        at = start_of(event)
+        key = self._node(event, depth + 1).value
         if isinstance(key, str):
             return key
         if key is None or isinstance(key, list | dict):

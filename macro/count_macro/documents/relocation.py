@@ -16,7 +16,8 @@ def relocate(template: Json, old_folder: str, new_folder: str) -> Json:
     if old == new:
         return template
     has_global_code = "CodeUri" in section(section(template, "Globals"), "Function")
-    moved, in_own_folder = {path for path, _ in shared_paths(template)}, set()
+    moved = {path for path, _ in shared_paths(template)}
+    in_own_folder = set()
     for place, resource in _resources(section(template, "Resources"), ("Resources",)):
         moved |= {place + path for path, _ in local_paths(resource)}
         moved |= {place + path for path, text in images(resource) if os.path.isfile(os.path.join(old, text))}

@@ -129,7 +129,9 @@ class Revision(Files):
     def _resolve(self, path: str) -> Path:
         """Like `os.path.realpath`, with the links of the commit. A circle of links ends at one of them."""
         start = Path(path).absolute()
-        real, steps, links = Path(start.anchor), list(start.parts[1:]), 0
+        real = Path(start.anchor)
+        steps = list(start.parts[1:])
+        links = 0
         while steps:
             step = steps.pop(0)
             real = real.parent if step == ".." else real / step

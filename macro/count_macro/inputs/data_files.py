@@ -78,7 +78,8 @@ class DataFiles:
         """
         files = self.template.files
         path = "./-" if path in ("-", "./-") else path.removeprefix("./")
-        name, must_be_there = files.name(path), files.is_disk and self.template.path != "-"
+        name = files.name(path)
+        must_be_there = files.is_disk and self.template.path != "-"
         if not files.is_file(path):
             fix = f"A Location starts from the template's folder, or from an entry of {FILE_NAME}."
             raise NotRead(f"there is no file {shorten(name, 200)}", fix, must_be_there)

@@ -100,7 +100,8 @@ class Loaded:
     def sources(self, overrides: Iterable[Given] = ()) -> Sources:
         """`overrides` count as typed after -p."""
         inputs = self.inputs
-        typed, is_named = (*inputs.parameters, *overrides), bool(inputs.config_file or inputs.config_env)
+        typed = (*inputs.parameters, *overrides)
+        is_named = bool(inputs.config_file or inputs.config_env)
         return Sources(self.config.overrides, inputs.from_files, typed, is_named, inputs.resolve_ssm)
 
     def expand(
@@ -115,7 +116,9 @@ class Loaded:
 
         With `previous` or --resolve-ssm the command talks to AWS anyway, so it also reads included files from S3.
         """
-        inputs, document, sources = self.inputs, self.document, self.sources(overrides)
+        inputs = self.inputs
+        document = self.document
+        sources = self.sources(overrides)
         includes = Includes(self.project.folders, self.aws if previous is not None or inputs.resolve_ssm else None)
         previous = previous or Previous()
         conceal(sources, document)
@@ -124,7 +127,8 @@ class Loaded:
             raise InputError(*findings)
         if not overrides:  # They describe an earlier deployment, which is over.
             findings += tuple(sources.merge_warnings(document, previous))
-        texts, resolved = sources.texts(previous), sources.resolved(document, previous)
+        texts = sources.texts(previous)
+        resolved = sources.resolved(document, previous)
         values = Values(document, texts, resolved, self.aws, inputs.account_id, inputs.resolve_ssm)
         with gathering(findings):
             document = includes.resolve(document, values)

@@ -99,7 +99,8 @@ def _place_of_values(document: Document) -> Path | None:
 
 
 def _is_section(key: str, tree: dict[str, Json]) -> bool:
-    value, names = tree[key], {*_SECTIONS, *_OTHER_SECTIONS, _GIT_SYNC_TEMPLATE}
+    value = tree[key]
+    names = {*_SECTIONS, *_OTHER_SECTIONS, _GIT_SYNC_TEMPLATE}
     if key not in names:
         return False
     if not isinstance(value, list):

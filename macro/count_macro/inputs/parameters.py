@@ -66,7 +66,8 @@ class Sources:
         """The values of SSM-typed parameters that need no look-up."""
         if self.resolve_ssm:
             return {}
-        texts, declared = self.texts(previous), document.section("Parameters")
+        texts = self.texts(previous)
+        declared = document.section("Parameters")
         known = {name: text for name, text in previous.resolved.items() if texts[name] == previous.texts[name]}
         known |= {given.name: given.text or "" for given in self.typed}
         return {name: text for name, text in known.items() if is_ssm(declared.get(name))}
@@ -89,7 +90,8 @@ class Sources:
 
         That matters for a value that differs from the one it would fall back on, and for a secret, which is not told.
         """
-        declared, dropped = document.section("Parameters"), []
+        declared = document.section("Parameters")
+        dropped = []
         for given in self.config:
             if given.name in declared and self.chosen[given.name] is given:
                 fallback = previous.texts.get(given.name, default_text(declared[given.name]))
@@ -180,7 +182,8 @@ class Values(Mapping[str, Json]):
         return self._compared[name]
 
     def _comparable(self, name: str, declaration: Json) -> Json:
-        value, text = None, self.texts.get(name, default_text(declaration))
+        value = None
+        text = self.texts.get(name, default_text(declaration))
         if not is_secret(declaration):
             with suppress(InputError):
                 value = self.get(name)

@@ -77,7 +77,8 @@ class _Reader:
         return project
 
     def _folders(self) -> Iterator[Folder]:
-        table, start = self._tree.get("folders", {}), self._offset("folders", 0)
+        table = self._tree.get("folders", {})
+        start = self._offset("folders", 0)
         if not isinstance(table, dict):
             self._fault(start, "folders is a table.", f"Write [folders], and below it {_FOLDER_EXAMPLE}.")
             return
@@ -99,7 +100,8 @@ class _Reader:
                 yield Folder(prefix, path)
 
     def _approvals(self) -> Iterator[Approval]:
-        entries, start = self._tree.get("approved", []), self._offset("approved", 0)
+        entries = self._tree.get("approved", [])
+        start = self._offset("approved", 0)
         if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
             self._fault(start, "approved is a list of tables.", "Start each entry with [[approved]], in two brackets.")
             return

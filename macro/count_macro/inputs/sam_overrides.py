@@ -130,7 +130,8 @@ class OverridesReader:
         follows = ""
         ends = [*(following.start() for following in pairs[1:]), len(text)]
         for pair, end in zip(pairs, ends, strict=True):
-            name, is_bare = _unquoted(pair[1]), not _is_quoted(pair[2])
+            name = _unquoted(pair[1])
+            is_bare = not _is_quoted(pair[2])
             if is_bare:
                 self._check_bare(pair[2], self._called(name), file, is_last=pair is pairs[-1])
             self._check_skipped(text[pair.end() : end], f"after the value of {self._called(name)}", file)

@@ -59,7 +59,8 @@ def samconfig_for(
     if file:
         return read_samconfig(_given_config(file, folder, files), environment, declared, files)
     with gathering() as warnings:
-        beside, project = config_in(folder, files), _project_config(template, environment, files, warnings)
+        beside = config_in(folder, files)
+        project = _project_config(template, environment, files, warnings)
         if beside and project:
             cause = f"This file names {template}, but {beside} is used, as by sam deploy --template-file."
             fix = "Choose one with --config-file."
@@ -83,7 +84,8 @@ def environments_of(template: str, file: str | None, files: Files) -> list[Envir
 
     They come from --config-file, from the configuration beside the template, or from the nearest that names it.
     """
-    folder, real_path = Path(template).parent, files.real_path(template)
+    folder = Path(template).parent
+    real_path = files.real_path(template)
     own = _given_config(file, folder, files) if file else config_in(folder, files)
     others = (config_in(other, files) for other in _project_folders(folder))
     for path in [own] if own else filter(None, others):
@@ -129,7 +131,8 @@ def read_samconfig(
     path: Path, environment: str | None, declared: Collection[str], files: Files, run_from: Path = Path()
 ) -> SamConfig:
     """An environment that is named must exist. `run_from` is the folder in which `sam deploy` would be run."""
-    name, tree = files.name(str(path)), read_sam_file(str(path), files) or {}
+    name = files.name(str(path))
+    tree = read_sam_file(str(path), files) or {}
     if not isinstance(tree, dict):
         fix = "It holds environments, as in [default.deploy.parameters]."
         raise InputError(Finding(name, "This is not a SAM configuration.", fix))

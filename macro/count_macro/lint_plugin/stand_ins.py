@@ -63,7 +63,8 @@ def expand_with_stand_ins(loaded: Loaded, region: str) -> Attempt:
     stand_ins = {name: text for name, text in best.stand_ins.items() if name in needed}
     if best.expanded:  # Again, so that its values hold no stand-in that it did not need.
         best = _attempt(loaded, stand_ins)
-    declared, keys = loaded.document.section("Parameters"), _mapping_keys(loaded.document.tree)
+    declared = loaded.document.section("Parameters")
+    keys = _mapping_keys(loaded.document.tree)
     free = (name for name in stand_ins if name in declared and "AllowedValues" not in section(declared, name))
     invented = {name: stand_ins[name] for name in free if stand_ins[name] not in (*keys, "true")}
     return best._replace(stand_ins=stand_ins, invented=invented)

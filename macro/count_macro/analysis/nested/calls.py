@@ -88,7 +88,8 @@ def calls_in(part: Part) -> Iterator[Call]:
 
 def created_in(part: Part) -> tuple[dict[str, Json], Resolver]:
     """The resources whose condition may hold, and a resolver for their values. Faults are left for others to find."""
-    template, resources = part.template, {}
+    template = part.template
+    resources = {}
     if LANGUAGE_EXTENSIONS in transform_names(template):
         with suppress(Unresolved):
             template = unrolled(template, part.lookup, part.secrets)

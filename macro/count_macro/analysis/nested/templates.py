@@ -71,7 +71,8 @@ class Templates:
             if _may_be_mapped(call):
                 not_found.fix = parent.document.source.secrets.masked(advice(call.written_url, parent.document.path))
             raise
-        declared, arguments = document.section("Parameters"), call.arguments(document)
+        declared = document.section("Parameters")
+        arguments = call.arguments(document)
         secrets = call.secrets.union(secret_parameters(document.tree))
         withheld = {}  # The comparison may see these, and the macro may not.
         for name, argument in arguments.items():
@@ -83,7 +84,8 @@ class Templates:
         deployed = self.deployed(call.name)
         texts, stored = _for_the_macro(declared, arguments, secrets, deployed)
         values = replace(parent.expanded.values, document=document, texts=texts, resolved=stored)
-        watched, files = _Watched(values), (*parent.files, file)
+        watched = _Watched(values)
+        files = (*parent.files, file)
         includes = parent.expanded.includes
         try:
             document = includes.resolve(document, watched)
@@ -146,7 +148,8 @@ class Templates:
         """The child's template, and its real path or URL."""
         parent, files = call.parent, call.parent.document.files
         if call.mapped:
-            path, is_remote = call.mapped.folder.path_of(call.mapped.rest), False
+            path = call.mapped.folder.path_of(call.mapped.rest)
+            is_remote = False
         else:
             url = _location(call.url)
             is_remote = "://" in url or "://" in parent.document.name
