@@ -19,12 +19,15 @@ from .output import FAULT, as_json, format_option, print_findings, progress
 
 @click.command()
 @click.argument("files", metavar="PATH...", type=FILE, nargs=-1, required=True)
-@format_option("text", "json", "github", "sarif", default="text", help="All but text put findings on standard output.")
+@format_option("text", "json", "github", "sarif", default="text", help="Default: text, with the findings on stderr.")
 @click.option("--lint-config", metavar="FILE", type=FILE, help="cfn-lint's configuration. Default: .cfnlintrc.")
 @click.option(
-    "--non-zero-exit-code", "fail_from", type=click.Choice(LEVELS), help="The mildest cfn-lint finding that fails."
+    "--non-zero-exit-code",
+    "fail_from",
+    type=click.Choice(LEVELS),
+    help="The mildest cfn-lint finding that fails. Default: informational.",
 )
-@click.option("--skip-unrelated", is_flag=True, help="Pass over files that are no templates with loops.")
+@click.option("--skip-unrelated", is_flag=True, help="Pass over files that do not use the macro.")
 @input_options
 def check(
     files: tuple[str, ...],

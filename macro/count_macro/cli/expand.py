@@ -11,7 +11,7 @@ from .output import format_option, print_findings
 @click.command()
 @click.argument("template", type=FILE)
 @click.option(
-    "-o", "--output", metavar="FILE", type=FILE, default="-", help="Write here, with local paths made right for it."
+    "-o", "--output", metavar="FILE", type=FILE, default="-", help="Write to this file, and adjust local paths."
 )
 @format_option("yaml", "json", default=None, help="Default: yaml, or json for -o FILE.json.")
 @click.option(

@@ -36,10 +36,10 @@ def fold(
     output_format: str,
     macro_name: str | None,
 ) -> None:
-    """Turn the repeated parts of a template into loops, proved to deploy the same.
+    """Rewrite the repeated parts of a template as loops.
 
-    Prints a diff and changes nothing, unless --write or -o is given. Every logical ID stays as it is.
-    Given a folder, it lists what each template would save.
+    Prints a diff and changes nothing, unless --write or -o is given. Every logical ID stays as it is, and the result
+    is proved to expand to the original. Given a folder, it lists what each template would save.
 
     \b
     Examples:

@@ -49,10 +49,10 @@ _STACK_NAME = click.option("--stack-name", metavar="NAME", help=f"The macro's st
 @click.option("--config-env", metavar="NAME", help="The environment in that file. Default: default.")
 @click.argument("sam_arguments", metavar="[OPTIONS OF SAM DEPLOY]", nargs=-1, type=click.UNPROCESSED)
 def install(**options: Any) -> None:
-    """Deploy this version of the macro to an AWS account, or upgrade it there.
+    """Deploy this version of the macro to an AWS account.
 
-    It needs the SAM CLI, and reads nothing from the current folder. Other options, such as --tags and --s3-bucket, go
-    to `sam deploy`.
+    It upgrades an older one. It needs the SAM CLI, and reads nothing from the current folder. Other options, such as
+    --tags and --s3-bucket, go to `sam deploy`.
 
     \b
     Examples:

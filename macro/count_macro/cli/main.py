@@ -85,7 +85,7 @@ def main() -> None:
       count-macro install --region eu-west-1
       count-macro doctor --region eu-west-1
 
-    Exit codes: 0 success, 1 a fault in the input, 2 wrong usage, 3 a destructive plan.
+    Exit codes: 0 success, 1 a fault in the input, 2 wrong usage, 3 a plan that does not pass.
     """
     atexit.register(gc.freeze)  # Collecting cfn-lint's modules, only to exit, takes a fifth of a small run.
     for stream in (sys.stdout, sys.stderr):  # A name that the terminal's encoding lacks is shown escaped.

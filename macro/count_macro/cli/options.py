@@ -66,7 +66,7 @@ _AWS_OPTIONS = (
         "--region",
         metavar="REGION",
         callback=check_region,
-        help="Default: as the SAM and AWS CLIs find it.",
+        help="The AWS region. Default: as the SAM and AWS CLIs find it.",
     ),
     click.option("--profile", metavar="NAME", help="The AWS profile. Default: as the SAM and AWS CLIs find it."),
     macro_name_option,
@@ -87,13 +87,13 @@ _TEMPLATE_OPTIONS = (
         metavar="FILE",
         type=FILE,
         multiple=True,
-        help="Values in the AWS CLI's or CodePipeline's form.",
+        help="A JSON or YAML file of values. Of several, the last wins.",
     ),
-    click.option("--config-file", metavar="FILE", type=FILE, help="Default: samconfig.toml beside the template."),
-    click.option("--config-env", metavar="NAME", help="The environment in that file. Default: default."),
+    click.option("--config-file", metavar="FILE", type=FILE, help="The samconfig. Default: the template's own."),
+    click.option("--config-env", metavar="NAME", help="The samconfig's environment. Default: default."),
     click.option("--resolve-ssm", is_flag=True, help="Look up the SSM-typed parameters that a loop needs."),
     click.option(
-        "--account-id", metavar="ID", callback=_matching("[0-9]{12}", "123456789012"), help="AWS::AccountId in loops."
+        "--account-id", metavar="ID", callback=_matching("[0-9]{12}", "123456789012"), help="For AWS::AccountId."
     ),
 )
 

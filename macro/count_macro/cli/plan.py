@@ -61,7 +61,7 @@ _STYLES: dict[Tone, dict[str, Any]] = {
     "trusted_macros",
     metavar="NAME",
     multiple=True,
-    help="Another macro that renames, replaces and removes no resource.",
+    help="Another macro, which you know does not rename, replace or remove resources.",
 )
 @click.option(
     "--fail-on",
@@ -78,9 +78,10 @@ _STYLES: dict[Tone, dict[str, Any]] = {
 @format_option("text", "json", "markdown", default="text", help="Default: text.")
 @input_options
 def plan(paths: tuple[str, ...], fail_on: str, output_format: str, verbose: bool, **options: Any) -> None:
-    """Show what deploying a template would add, change, replace and remove. Nothing is changed.
+    """Show what a deployment would add, change, replace and remove.
 
-    A folder stands for every root template under it. With a folder or several paths, every environment is planned.
+    Compares with --from or --stack, and changes nothing. A folder stands for every root template under it. With a
+    folder or several paths, every environment is planned.
 
     Exits with 3 if the update fails or may fail, or if it has a loss that is not approved or allowed.
 
