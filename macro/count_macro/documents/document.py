@@ -52,9 +52,6 @@ class Source:
     def offset(self, at: Position) -> int:
         return self._line_starts[at.line] + at.column
 
-    def between(self, start: Position, end: Position) -> str:
-        return self.text[self.offset(start) : self.offset(end)]
-
     def finding(self, at: Position, cause: str, fix: str) -> Finding:
         is_quotable = self.is_quotable and at.line < len(self._line_starts)
         excerpt, caret = self._quote(at) if is_quotable else ("", 0)
@@ -142,10 +139,6 @@ class Document:
     @property
     def tree(self) -> Json:
         return self.root.value
-
-    @property
-    def is_json(self) -> bool:
-        return self.source.text.lstrip().startswith("{")
 
     def section(self, name: str) -> dict[str, Json]:
         return section(self.tree, name)

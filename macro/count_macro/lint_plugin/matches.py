@@ -190,6 +190,6 @@ def _end(document: Document, path: Path, start: Position) -> Position:
         return start._replace(column=start.column + 1)
     if start == node.start:
         return node.end
-    is_quoted = document.source.between(start, start._replace(column=start.column + 1)) in "\"'"
+    is_quoted = document.source.text.startswith(('"', "'"), document.source.offset(start))
     key = f'"{path[-1]}"' if is_quoted else str(path[-1])
     return start._replace(column=start.column + len(key))

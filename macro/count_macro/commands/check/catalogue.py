@@ -19,9 +19,9 @@ class Rule(NamedTuple):
     def severity(self) -> Severity:
         return "error" if self.id.startswith("E") else "warning"
 
-    def at(self, document: Document, path: Path, cause: str, fix: str, copy: str = "") -> Finding:
+    def at(self, document: Document, path: Path, cause: str, fix: str) -> Finding:
         """`path` is a place in the source."""
-        return document.finding(path, cause, fix, severity=self.severity, rule=self.name, copy=copy)
+        return document.finding(path, cause, fix, severity=self.severity, rule=self.name)
 
 
 # These stand for the findings that name no rule, where cfn-lint needs one.
