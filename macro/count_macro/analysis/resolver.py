@@ -12,7 +12,7 @@ from ipaddress import ip_network
 from ..core.diagnostics import Fault
 from ..core.evaluator import Evaluator
 from ..core.limits import Budget, Limits
-from ..core.parameters import NOT_SENT, PSEUDO, REGIONAL, Parameters, is_list, is_ssm, members, value_text
+from ..core.parameters import NOT_SENT, PSEUDO, REGIONAL, Parameters, as_declared, is_list, is_ssm, value_text
 from ..core.placeholders import read_sub, sub_arguments
 from ..core.templates import holds_key, section, walk
 from ..core.values import NO_VALUE, Json, function_name, scalar_text, with_text_keys
@@ -207,7 +207,7 @@ class Resolver:
             return split(",", value, strip=True) if is_list(declaration) else value
         text = value_text(value)
         self.budget.spend(len(text))
-        return members(declaration, text) if is_list(declaration) else text
+        return as_declared(declaration, text)
 
     def _sub(self, text: Json, variables: dict[str, Json]) -> Json:
         bound = {name: self.value(value) for name, value in variables.items()}

@@ -65,6 +65,11 @@ def members(declaration: Json, text: str) -> list[str]:
     return [member.strip() for member in text.split(",")] if is_list(declaration) else [text]
 
 
+def as_declared(declaration: Json, text: str) -> str | list[str]:
+    """What a `Ref` to the parameter gives: a list for a list parameter, and otherwise the text."""
+    return members(declaration, text) if is_list(declaration) else text
+
+
 def give_it(name: str, declaration: Json) -> str:
     if name in PSEUDO:
         return f"Give the {'region' if name == 'AWS::Region' else 'account ID'}."

@@ -63,7 +63,7 @@ def call_of(parent: Part, logical_id: str, body: Json, resolver: Resolver) -> Ca
     if not isinstance(body, dict) or body.get("Type") not in (NESTED_STACK, APPLICATION):
         return None
     properties = section(body, "Properties")
-    written_url = properties.get("Location" if body["Type"] == APPLICATION else "TemplateURL")
+    written_url = properties.get(url_property(body))
     url = resolver.value(written_url)
     mapped = _mapped(parent, written_url, resolver)
     written = properties.get("Parameters")
@@ -76,6 +76,11 @@ def call_of(parent: Part, logical_id: str, body: Json, resolver: Resolver) -> Ca
         if is_secret:
             secrets.add(name)
     return Call(parent, logical_id, url, parameters, frozenset(secrets), written_url, mapped)
+
+
+def url_property(body: Json) -> str:
+    """The property in which a nested stack names its template."""
+    return "Location" if body["Type"] == APPLICATION else "TemplateURL"
 
 
 def calls_in(part: Part) -> Iterator[Call]:

@@ -60,7 +60,7 @@ def _suspect_fields(subject: Subject, data: Data) -> dict[tuple[Path, str, str],
 
 def _expected_fields(subject: Subject, data: Data) -> set[str]:
     """Those that the data's readers name, or have a default for."""
-    readers = [subject.written(entry) for entry in subject.loops.readers(data.place)]
+    readers = subject.readers_of(data)
     defaulted = {str(path[-1]) for path, _ in walk(readers) if "Defaults" in path[-2:-1]}
     return subject.loops.fields_read(readers) | defaulted
 

@@ -87,7 +87,7 @@ def _changes(real: Json, quoted: Json) -> Iterator[_Change]:
 
 def _compared_texts(subject: Subject, data: Data) -> set[str]:
     """What the data may be compared with: the `no` of `Each.Country == 'no'`, of `Fn::Equals` or of a parameter."""
-    readers = [subject.written(entry) for entry in subject.loops.readers(data.place)]
+    readers = subject.readers_of(data)
     texts = {quoted for text in strings(readers) for quoted in re.findall("'([^']*)'", text)}
     operands = [node for path, node in walk(readers) if path[-1:] in (("Fn::Equals",), ("Fn::Contains",))]
     return texts | {*strings([operands, list(subject.expansion.values_used.values())])}

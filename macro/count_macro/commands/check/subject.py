@@ -104,6 +104,10 @@ class Subject:
         """The node at this place of the source, or the last one on the way there."""
         return descend(self.document.tree, place)[0]
 
+    def readers_of(self, data: Data) -> list[Json]:
+        """The source of each entry that may read the data."""
+        return [self.written(entry) for entry in self.loops.readers(data.place)]
+
     def made(self, path: Path) -> Json:
         """The node at this place of the result. In what one of AWS's transforms adds later, it is what was written."""
         node, missing = descend(self.expansion.template, path)

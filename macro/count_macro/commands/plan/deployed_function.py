@@ -12,7 +12,7 @@ from ...aws.client import Aws, AwsError
 from ...aws.macro_stack import DEFAULT_STACK_NAME, find_macro_stack
 from ...core.diagnostics import ExpansionError, Path, shorten
 from ...core.limits import DEFAULT_LIMITS
-from ...core.parameters import is_list, is_secret, members, value_text
+from ...core.parameters import as_declared, is_secret, value_text
 from ...core.templates import section, transform_names
 from ...core.values import Json, encode
 from ...engine.expansion import Invocation
@@ -74,7 +74,7 @@ def _event(aws: Aws, part: Part, expanded: Expanded, invocation: Invocation) -> 
     values = {}
     for name, declaration in part.document.section("Parameters").items():
         text = _STAND_IN if name in part.secrets or is_secret(declaration) else known.get(name, _STAND_IN)
-        values[name] = members(declaration, text) if is_list(declaration) else text
+        values[name] = as_declared(declaration, text)
     return {
         "requestId": "count-macro-plan",
         "transformId": f"{aws.account_id()}::{invocation.macro_name}",

@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path as FilePath
 
-from ...analysis.serverless import APPLICATION
+from ...analysis.nested.calls import url_property
 from ...core.diagnostics import Path
 from ...core.limits import DEFAULT_LIMITS
 from ...core.parameters import is_ssm
@@ -85,7 +85,7 @@ def _with_children(template: Json, name: str, files: dict[str, str], start: str)
     resources = section(template, "Resources")
     for logical_id, body in resources.items():
         if file := files.get(f"{name}/{logical_id}" if name else logical_id):
-            key = "Location" if body["Type"] == APPLICATION else "TemplateURL"
+            key = url_property(body)
             path = FilePath(FOLDER, file).relative_to(start).as_posix()
             resources[logical_id] = body | {"Properties": body["Properties"] | {key: path}}
     return template | {"Resources": resources}

@@ -13,7 +13,7 @@ from ...analysis.resolver import FALSE, Resolver
 from ...aws.client import Aws, AwsError
 from ...aws.stacks import previous_values
 from ...core.diagnostics import Path, shorten
-from ...core.parameters import is_list, is_ssm, members, value_text
+from ...core.parameters import as_declared, is_ssm, value_text
 from ...core.templates import rewrite, section
 from ...core.values import Json, encode, is_record
 from ...documents.files import Files
@@ -191,9 +191,7 @@ def _with_includes(expanded: Expanded, macro_name: str | None) -> tuple[Json, di
 def _as_used(read: dict[str, Json], part: Part) -> dict[str, Json]:
     """The texts that were read, in the form of the values that the macro used."""
     declared = part.document.section("Parameters")
-    texts = {name: text for name, text in read.items() if isinstance(text, str)}
-    lists = {name: members(declared[name], text) for name, text in texts.items() if is_list(declared.get(name))}
-    return texts | lists
+    return {name: as_declared(declared.get(name), text) for name, text in read.items() if isinstance(text, str)}
 
 
 def _left_for_the_macro(call: Call, why: Unread, files: Files) -> Iterator[Finding]:
