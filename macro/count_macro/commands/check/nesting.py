@@ -26,7 +26,7 @@ from .sharing import Stack, guards_of, values_across
 from .subject import Resource, Subject, listed
 
 
-class Call(NamedTuple):
+class NestedStack(NamedTuple):
     """A nested stack's resource in its parent, and the template that it deploys."""
 
     parent: Subject
@@ -47,7 +47,7 @@ class Tree:
     def __init__(self, root: Subject) -> None:
         self.root = root
         self.stacks = {"": Stack(root)}
-        self.calls: list[Call] = []
+        self.calls: list[NestedStack] = []
         self.errors: list[InputError] = []
         try:
             children = list(nested_templates(root.expanded, root.macro_name))
@@ -82,9 +82,9 @@ class Tree:
         subject = self.root.nested(expanded, child.name, symbols)
         is_copy = parent.is_copy or resource.origin is not None
         self.stacks[child.name] = Stack(subject, is_copy, parent.guards | guards_of(resource.present))
-        self.calls.append(Call(parent.subject, resource, subject))
+        self.calls.append(NestedStack(parent.subject, resource, subject))
 
-    def _one_build(self, call: Call) -> Iterator[Finding]:
+    def _one_build(self, call: NestedStack) -> Iterator[Finding]:
         """`sam build` builds a looped nested stack once, and has no value for a parameter that the macro fills in."""
         parent = call.parent
         picking = self._picking_code(call.child)
@@ -166,7 +166,7 @@ def _passed_values(parent: Subject, stack: Resource) -> dict[str, Json] | None:
     return passed if isinstance(passed, dict) and "Fn::Transform" not in stack.properties else None
 
 
-def _parameters(call: Call) -> Iterator[Finding]:
+def _parameters(call: NestedStack) -> Iterator[Finding]:
     """A value that may be `AWS::NoValue` is neither one too many nor missing."""
     parent, stack, child = call.parent, call.resource, call.child.document
     passed = _passed_values(parent, stack)
