@@ -45,7 +45,8 @@ class History:
         if self._inputs.config_file:
             return []
         folders = {Path(file).parent for path in filter(DISK.is_folder, paths) for file in DISK.listing(path)}
-        configs = [str(config) for folder in sorted(folders) if (config := config_in(folder, DISK))]
+        found = (config_in(folder, DISK) for folder in sorted(folders))
+        configs = [str(config) for config in found if config]
         changed = [file for file in _unread(configs, planned) if self._has_changed(file)]
         return _unread(changed, self._whole_repository[1]) if changed else []
 
