@@ -177,3 +177,31 @@ def test_a_new_method_needs_a_new_deployment(tmp_path, deployment, is_served):
     new = template(Put=("ApiGateway::Method", "RestApiId: shop, HttpMethod: PUT"), **{deployment: release})
     data = planned(tmp_path, template(First=release), new)
     assert ("will not be served" in data["stderr"]) is not is_served
+
+
+@pytest.mark.parametrize(
+    ("declared", "expected"),
+    [
+        ("{Size: {Type: Number}, More: {Type: String, Default: ''}}", {}),
+        ("{Count: {Type: Number, Default: 1}}", {"Child": FAILS}),
+        ("{Size: {Type: Number}, More: {Type: String}}", {"Child": FAILS}),
+        ("{Size: {Type: Number, MaxValue: 2}}", {"Child": FAILS}),
+    ],
+)
+def test_a_nested_template_must_take_what_its_parent_passes(tmp_path, declared, expected):
+    for side, parameters in (("old", "{Size: {Type: Number}}"), ("new", declared)):
+        write(tmp_path, f"{side}/child.yaml", template(f"Parameters: {parameters}", Topic=("SNS::Topic", "")))
+    parent = template(Child=("CloudFormation::Stack", "TemplateURL: child.yaml, Parameters: {Size: 3}"))
+    assert failures(tmp_path, parent, parent) == expected
+
+
+def test_resources_cannot_wait_for_each_other(tmp_path):
+    second = "SNS::Topic", "DisplayName: !Ref A"
+    old, new = template(A=("SNS::Topic", ""), B=second), template(A=("SNS::Topic", "", "DependsOn: B"), B=second)
+    assert failures(tmp_path, old, new) == {"A": FAILS}
+    assert failures(tmp_path, new, new) == {}
+
+
+def test_two_outputs_cannot_export_one_name(tmp_path):
+    old = template(A=("SNS::Topic", "")) + "Outputs:\n  One: {Value: x, Export: {Name: feed}}\n"
+    assert failures(tmp_path, old, old + "  Two: {Value: x, Export: {Name: feed}}\n") == {"Outputs.Two": FAILS}

@@ -5,6 +5,7 @@ from .apis import unserved_methods
 from .clashes import clashes
 from .exports import imported_exports, moved_exports
 from .failure import UpdateFailure
+from .mistakes import new_mistakes
 from .references import dangling_references
 from .refusals import refused_changes
 from .stacks import unexpanded_loops, unfit_stacks
@@ -18,6 +19,7 @@ def find_failures(changes: ChangeSet) -> list[UpdateFailure]:
         *moved_exports(changes),
         *refused_changes(changes),
         *dangling_references(changes),
+        *new_mistakes(changes.sides),
         *clashes(changes),
     ]
 
