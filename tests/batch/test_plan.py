@@ -220,3 +220,17 @@ def test_a_move_does_not_revive_a_spent_approval(project, old, new):
 def test_the_change_that_mends_an_approval_can_pass(project):
     old = {"t.yaml": BOTH, "count-macro.toml": approval(reason="")}
     assert "(allowed)" in project(old, {"t.yaml": ONE, "count-macro.toml": approval()}, code=0)
+
+
+def test_each_entry_to_add_is_for_the_file_that_its_template_reads(project):
+    old = {f"{folder}/t.yaml": BOTH for folder in "xyz"} | {"x/count-macro.toml": "", "y/count-macro.toml": ""}
+    output = project(old, {f"{folder}/t.yaml": ONE for folder in "xyz"}, code=3)
+    assert "approve it in x/count-macro.toml" in output and output.count('template = "t.yaml"') == 3
+    assert "# In y/count-macro.toml" in output and "# In z/count-macro.toml" in output
+
+
+@pytest.mark.parametrize("form", ["text", "markdown", "json"])
+def test_a_password_is_not_shown_even_without_noecho(project, form):
+    text = "Resources:\n  Db: {Type: AWS::RDS::DBInstance, Properties: {MasterUserPassword: hunter%d}}\n"
+    output = project({"t.yaml": text % 2}, {"t.yaml": text % 3}, ".", "--format", form, code=0)
+    assert "MasterUserPassword" in output and "hunter" not in output

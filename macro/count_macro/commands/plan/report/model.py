@@ -1,5 +1,6 @@
 """Finished plans, from which every format is made."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from ..hints.renames import Advice
 from ..verdict import Leave, is_for
 
 _LONGEST_VALUE = 60
+_CREDENTIAL = re.compile(r"(?i)(password|secret|secret_?string|token|(api|private|secret|access)_?key)$")
 _Said = TypeVar("_Said", bound=Hashable)
 
 
@@ -147,4 +149,5 @@ def shown_values(change: Change, edit: Edit) -> list[str | None] | None:
     """The old value and the new, if they differ, are short texts or not set, and cannot be secret."""
     old, new = edit.difference.old, edit.difference.new
     are_short = all(value is None or (isinstance(value, str) and len(value) <= _LONGEST_VALUE) for value in (old, new))
-    return [old, new] if are_short and old != new and not change.secret else None
+    is_secret = change.secret or any(_CREDENTIAL.search(str(step)) for step in edit.difference.path[-1:])
+    return [old, new] if are_short and old != new and not is_secret else None
