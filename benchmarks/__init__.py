@@ -1,4 +1,4 @@
-"""Speed and memory, as ratios within one run. `docs/performance.md` has the method.
+"""Speed and memory, as ratios within one run. `docs/contributing/benchmarks.md` has the method.
 
 `make bench` runs every subject, and `make bench ARGS="macro cold_start"` only those named. A subject is any module of
 this folder with a function `figures()` that yields `timing.Figure`s, so adding one is adding a file. It should `check`
