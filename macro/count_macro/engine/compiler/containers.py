@@ -11,7 +11,7 @@ from ..scope import Entries, Render, Scope, constant
 from ..syntax.loops import CYCLE
 from ..syntax.sam import ID_KEYS, takes_logical_id
 from .inner_loops import compile_entry_loop, read_inner_loop
-from .scripts import Surroundings, command_surroundings
+from .script_names import Surroundings, command_surroundings
 from .strings import compile_text, is_inert
 
 Child = tuple[Render | None, Site]

@@ -13,7 +13,7 @@ from ..syntax.loops import CYCLE, DEFAULT_VARIABLE, KINDS
 from ..syntax.selectors import Form
 from .containers import Child, arguments, call, child, compile_call, compile_list, wrapping
 from .references import output
-from .scripts import joined_surroundings
+from .script_names import joined_surroundings
 from .targets import missing
 from .variables import no_position
 

@@ -16,7 +16,7 @@ from ..syntax.expressions import heads, parse_or_none
 from ..syntax.loops import check_percent
 from ..syntax.selectors import HOLE, fill, parse_reference
 from .recognition import compile_expression, is_claimed
-from .scripts import NameInScript, names_in_script
+from .script_names import NameInScript, names_in_script
 
 # Literal text, and functions that render to text.
 Parts = list[str | Render]
