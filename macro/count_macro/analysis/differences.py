@@ -26,6 +26,7 @@ class Difference(NamedTuple):
     """A place where a value changes or, unless `sure`, may change.
 
     Where the two values are written alike, `through` names the resources whose change causes it.
+    `in_some_cases` says that it is sure for some values of an unknown condition or key, and not for others.
     """
 
     path: Path
@@ -33,6 +34,7 @@ class Difference(NamedTuple):
     new: Json
     sure: bool
     through: tuple[str, ...] = ()
+    in_some_cases: bool = False
 
 
 Differ = Callable[[Json, Json], list[Difference]]
@@ -73,7 +75,9 @@ def _in_any_case(by_case: list[list[Difference]]) -> Iterator[Difference]:
     for path, group in by_path.items():
         old, new = _one_of([found.old for found in group]), _one_of([found.new for found in group])
         through = tuple(sorted({name for found in group for name in found.through}))
-        yield Difference(path, old, new, path in sure_paths, through)
+        sure = path in sure_paths
+        in_some_cases = not sure and any(found.sure or found.in_some_cases for found in group)
+        yield Difference(path, old, new, sure, through, in_some_cases)
 
 
 def _one_of(values: list[Json]) -> Json:
@@ -166,10 +170,26 @@ def _surely_differ(old: Json, new: Json) -> bool:
         return False
     if _is_one_range(old, new):
         return False
+    if _cannot_match(old, new):
+        return True
     if isinstance(old, Symbol) and isinstance(new, Symbol):
         return _unknowns(old) == _unknowns(new) or (_has_only_refs(old) and _has_only_refs(new))
     symbol = old if isinstance(old, Symbol) else new
     return not isinstance(symbol, Symbol) or (symbol.exact and one_is_absent)
+
+
+def _cannot_match(old: Json, new: Json) -> bool:
+    """Whether the known parts of two texts tell them apart, whatever the unknown parts are."""
+    if not all(isinstance(text, str | Symbol) for text in (old, new)) or "?" in _literal(old):
+        return False  # In a deployed template, a ? may stand for any character.
+    for text, other in ((old, new), (new, old)):
+        if isinstance(text, str) and len(text) < len(_literal(other)):
+            return True
+    starts = [_literal(parts_of(text)[0]) for text in (old, new)]
+    ends = [_literal(parts_of(text)[-1]) for text in (old, new)]
+    same_start = starts[0].startswith(starts[1]) or starts[1].startswith(starts[0])
+    same_end = ends[0].endswith(ends[1]) or ends[1].endswith(ends[0])
+    return not (same_start and same_end)
 
 
 def _is_one_range(old: Json, new: Json) -> bool:

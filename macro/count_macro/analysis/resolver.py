@@ -17,7 +17,7 @@ from ..core.placeholders import read_sub, sub_arguments
 from ..core.templates import holds_key, section, walk
 from ..core.values import NO_VALUE, Json, function_name, scalar_text, with_text_keys
 from ..inputs.parameters import Stored
-from .symbols import Symbol, chosen, is_id, joined, may_be_absent, parts_of, reference, split, unknown
+from .symbols import Symbol, choice_of, chosen, is_id, joined, may_be_absent, parts_of, reference, split, unknown
 
 Lookup = Callable[[str], Json]
 TRUE, FALSE = "true", "false"
@@ -245,7 +245,12 @@ class Resolver:
         entries = with_text_keys(table) if isinstance(table, dict) else {}
         if not isinstance(key, Symbol):
             return self._entry(entries.get(key), rest) if isinstance(key, str) else None
-        found = {label: self._entry(entry, rest) for label, entry in entries.items()}
+        if choice := choice_of(key):  # The key is one of a few, such as what another mapping gives.
+            self.budget.spend(_SYMBOL_BYTES * len(choice.cases))
+            key = choice.selector
+            found = {label: self._entry(table, [case, *rest]) for label, case in choice.cases.items()}
+        else:
+            found = {label: self._entry(entry, rest) for label, entry in entries.items()}
         cases = {label: value for label, value in found.items() if value is not None}
         return chosen(key, cases) if cases else None
 

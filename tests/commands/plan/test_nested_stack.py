@@ -261,7 +261,7 @@ Resources: {Queue: {Type: AWS::SQS::Queue, Properties: {QueueName: !Join ["-", [
         stack = deploy({"root": root, "child": child})
     assert actions(stack.plan()) == {}
     assert actions(stack.plan(change=("-news", "-olds")))["Child/Queue"] in ("replaced", MAY)
-    assert actions(stack.plan(change=("jobs", "work"))) == {"Child/Queue": MAY}
+    assert actions(stack.plan(change=("jobs", "work"))) == {"Child/Queue": "replaced"}
 
 
 NAMES = """\

@@ -147,6 +147,11 @@ def test_an_arn_moves_with_the_path(tmp_path):
         ("!Sub '${Group}-a'", "/shop/app-a", None),
         ("jobs", "!GetAtt Jobs.QueueName", None),
         ("jobs", "!Ref Jobs", MAY),
+        ("feed", "!Sub 'feed-${AWS::StackName}'", REPLACED),
+        ("feed-prod", "!Sub 'feed-${AWS::StackName}'", MAY),
+        ("feed-prod", "!Sub '${AWS::StackName}-news'", REPLACED),
+        ("!Sub 'feed-${AWS::AccountId}'", "!Sub 'news-${AWS::StackName}'", REPLACED),
+        ("!Sub 'feed-${AWS::AccountId}'", "!Sub '${AWS::StackName}-news'", MAY),
         ("/shop/web", "!Ref Group", MAY),
         ("!Select [1, !Cidr [!ImportValue a, 2, 8]]", "!Select [1, !Cidr [!ImportValue a, 3, 8]]", None),
         ("!Select [1, !Cidr [!ImportValue a, 2, 8]]", "!Select [1, !Cidr [!ImportValue a, 2, 9]]", MAY),
@@ -203,6 +208,38 @@ def test_what_an_unknown_stage_selects_is_compared_case_by_case(tmp_path, before
     data = plan(tmp_path, STAGES, STAGES.replace(before, after))
     assert actions(data) == expected
     assert [each["certain"] for each in data["failures"]] == failures
+
+
+def test_a_replacement_in_only_one_stage_says_what_would_settle_it(tmp_path):
+    data = plan(tmp_path, STAGES, STAGES.replace("MULTI", "SINGLE"))
+    assert "a parameter or region that is not given" in data["resources"][0]["properties"][0]["doubt"]
+
+
+IMAGES = """\
+Parameters: {Release: {Type: String}}
+Mappings:
+  Releases: {v1: {Map: First}, v2: {Map: Second}}
+  First: {eu-west-1: {Image: ami-1}, us-east-1: {Image: ami-2}}
+  Second: {eu-west-1: {Image: ami-3}, us-east-1: {Image: ami-4}}
+Resources:
+  Web:
+    Type: AWS::EC2::Instance
+    Properties: {ImageId: !FindInMap [!FindInMap [Releases, !Ref Release, Map], !Ref "AWS::Region", Image]}
+"""
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        ("Second}}", "Second}, v3: {Map: Third}}\n  Third: {eu-west-1: {Image: ami-5}}", {}),
+        ("ami-3", "ami-5", {"Web": MAY}),
+        ("v2: {Map: Second}", "v2: {Map: First}", {"Web": MAY}),
+        (", v2: {Map: Second}", "", {"Web": MAY}),
+        ("ami-", "ami-0", {"Web": REPLACED}),
+    ],
+)
+def test_a_key_that_another_mapping_gives_is_compared_case_by_case(tmp_path, before, after, expected):
+    assert actions(plan(tmp_path, IMAGES, IMAGES.replace(before, after))) == expected
 
 
 def test_a_name_that_moves_in_one_case_moves_the_ref(tmp_path):

@@ -10,6 +10,7 @@ from ..replacement.side import Entry
 from .update_rules import Rule, Update, pointer_to, rules_of
 
 ATTRIBUTES = ("CreationPolicy", "DeletionPolicy", "DependsOn", "Metadata", "UpdatePolicy", "UpdateReplacePolicy")
+_BY_CASE = "it changes for some values of a parameter or region that is not given"
 # A rule's effect if its condition holds, and if it may.
 _ACTIONS = {
     "replaces": (Action.REPLACE, Action.MAY_REPLACE),
@@ -56,6 +57,8 @@ def _judge(kind: str, region: str | None, update: Update, found: Difference) -> 
         settled = [pointer_to(path) for rule, path in rules if rule.settles]
         edits.append(_unruled(found, schema, settled, update.differ))
     edit = max(edits, key=lambda each: gravity(each.action))
+    if found.in_some_cases and edit.action.destructive:
+        edit = edit._replace(reason=f"{edit.reason}, and {_BY_CASE}")
     refusals = [(bool(met), rule.reason) for rule, met in applying if rule.effect == "fails"]
     refused, refusal = max(refusals, default=(False, ""))
     return edit._replace(refusal=refusal, refused=refused)
