@@ -184,13 +184,21 @@ Resources:
         ("IsOpen", "Both", {}),
         ("IsProd", "IsOpen", {"It": "may be removed"}),
         ("IsOpen", "IsShut", {"It": "may be removed"}),
-        ("IsOpen", "IsTest", {"It": "may be removed"}),
+        ("IsOpen", "IsTest", {"It": "removed"}),
         ("IsOpen", "IsProd", {"It": "changed"}),
     ],
 )
 def test_conditions(tmp_path, old, new, expected):
     templates = (one("AWS::SQS::Queue", "", f"Condition: {name},") for name in (old, new))
     assert actions(plan(tmp_path, *templates)) == expected
+
+
+def test_deleting_a_resource_is_a_certain_loss_even_if_its_condition_is_not_known(tmp_path):
+    old = one("AWS::SQS::Queue", "QueueName: jobs", "Condition: IsOpen,")
+    new = one("AWS::SQS::Queue", "QueueName: jobs").replace("It:", "Renamed:")
+    data = plan(tmp_path, old, new, "--fail-on", "certain")
+    assert (actions(data), data["destructive"]) == ({"Renamed": "added", "It": "removed"}, True)
+    assert [failure["certain"] for failure in data["failures"]] == [False]
 
 
 def test_each_template_has_its_own_parameters(tmp_path):

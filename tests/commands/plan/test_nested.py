@@ -165,7 +165,7 @@ def test_a_list_of_ids_keeps_its_members_apart(plan):
     [
         ("IsProd", "IsTest", "removed"),
         ("IsProd", "IsOpen", "may be removed"),
-        ("IsOpen", "IsTest", "may be removed"),
+        ("IsOpen", "IsTest", "removed"),
         ("IsTest", "IsProd", "added"),
         ("IsOpen", "IsOpen", None),
     ],

@@ -111,11 +111,10 @@ class _Comparison:
         old = self._old.resources[name]
         new = self._new.resources.get(name) or self._new.switched_off.get(name)
         change = Change(name, old, Action.REMOVE, fate=fate("DeletionPolicy", old, new))
-        if not is_sure:
-            reason = "it exists if its condition was true, which is not known"
-            return replace(change, action=Action.MAY_REMOVE, reason=reason)
         if self._live and name in self._live.made_by_others:
             return replace(change, action=Action.MAY_REMOVE, reason=self._live.made_by_others[name])
+        if not is_sure:  # Every stack that has it loses it, so `--fail-on certain` must not pass this.
+            return replace(change, reason="wherever its condition was true, which is not known")
         return replace(change, reason="its condition becomes false") if new else change
 
     def _update(self, change: Change, old: Entry) -> Change:

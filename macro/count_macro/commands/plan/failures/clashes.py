@@ -130,7 +130,8 @@ class _Clashes:
             way_round = f"keep the old logical ID, or remove {holder.name} in an update of its own first."
         else:
             way_round = f"or free it from {holder.name} in an update of its own first."
-        certain = _is_sure(wish) and holder.action is not Action.MAY_REMOVE
+        exists = holder.entry.present == TRUE or self._changes.sides.live is not None
+        certain = _is_sure(wish) and exists and holder.action is not Action.MAY_REMOVE
         return UpdateFailure(name, certain, reason, f"Give it another {wish.claim.field}, {way_round}")
 
     def _with_giver(self, wish: _Wish, holder: Change) -> UpdateFailure | None:
