@@ -15,7 +15,7 @@ from count_macro.handler import handler, logger
 from . import ordinary, workloads
 from .excesses import EXCESSES
 from .process import call_alone
-from .timing import Figure, check, peak_bytes, ratio
+from .timing import Figure, check, milliseconds, peak_bytes, ratio
 from .workloads import Json
 
 # What is timed, its copies and plain resources, and the most that it may take as a multiple of the floor.
@@ -34,6 +34,9 @@ def lambda_round(work: str, copies: int, plain: int, target: float) -> Figure:
     expected = workloads.expanded(copies, plain)
     reply = handler(json.loads(event), None)
 
+    def ours() -> str:
+        return json.dumps(handler(json.loads(event), None))
+
     def floor() -> None:
         json.loads(event)
         json.dumps(reply)
@@ -43,8 +46,9 @@ def lambda_round(work: str, copies: int, plain: int, target: float) -> Figure:
 
     check(reply["fragment"] == expected, work)
     check(json.loads(peer())["Resources"] == expected["Resources"], f"{work} in cfn-lint")
-    ours = ratio(lambda: json.dumps(handler(json.loads(event), None)), floor, 201)
-    return Figure(work, ours, "x floor", target, f"cfn-lint's Fn::ForEach: {ratio(peer, floor, 5):.0f}")
+    times = ratio(ours, floor, 201)
+    note = f"{milliseconds(ours, 51):.0f} ms; cfn-lint's Fn::ForEach: {ratio(peer, floor, 5):.0f} x floor"
+    return Figure(work, times, "x floor", target, note)
 
 
 def growth(kind: str) -> Iterator[Figure]:

@@ -41,6 +41,11 @@ def ratio(work: Callable[[], object], base: Callable[[], object], rounds: int) -
     return median(_seconds(work) / _seconds(base) for _ in range(rounds))
 
 
+def milliseconds(work: Callable[[], object], rounds: int) -> float:
+    """The median processor time. It depends on the machine, so it is a note and has no target."""
+    return 1000 * median(_seconds(work) for _ in range(rounds))
+
+
 def _seconds(work: Callable[[], object]) -> float:
     started = _clock()
     work()
