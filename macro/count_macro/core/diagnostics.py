@@ -15,7 +15,7 @@ _SHOWN = re.compile(f"{_OPEN}[^{_CLOSE}]*{_CLOSE}")
 _HIDDEN = "(hidden)"
 _LISTED = 10
 _MOST_SIGHTINGS = 5000
-_MOST_SUGGESTIONS = 50  # Finding a near name is slow, and nobody reads further than this.
+_MOST_SUGGESTIONS = 50  # Finding a near name or a record's row is slow, and nobody reads further than this.
 
 
 class Diagnostic(NamedTuple):
@@ -132,7 +132,7 @@ class Report:
             is_listing = ":" in fix
             fix = f"Did you mean {shorten(word)}? " + (fix if is_listing else f"If not, {fix[0].lower()}{fix[1:]}")
         label = "" if self._may_quote else self._finish(copy)
-        row = fault.find_row() if fault.find_row else ()
+        row = fault.find_row() if fault.find_row and len(self._found) < _MOST_SUGGESTIONS else ()
         return Diagnostic(path, self._finish(cause), self._finish(fix), label, row)
 
     def _finish(self, text: str) -> str:

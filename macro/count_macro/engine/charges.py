@@ -55,14 +55,14 @@ def value(make: Callable[[A], Json], site: Site) -> Callable[[A], Json]:
 
 def text(render: Render, convert: Callable[[Json], Json], site: Site) -> Render:
     """For a placeholder. `convert` turns its value into what goes into the text."""
-    spend_on = site.context.budget.spend_on
+    budget = site.context.budget
 
     def charged(scope: Scope) -> Json:
         made = render(scope)
         if type(made) is int and 0 <= made <= 9999:  # It is no longer than `${A}`, which the body has paid for.
             return str(made)
         made = convert(made)
-        spend_on(made)
+        budget.spend_on(made)
         return made
 
     return charged

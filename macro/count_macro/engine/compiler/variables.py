@@ -1,7 +1,7 @@
 """Reads the names in an expression: variables with their fields and facts, parameters, and the template's `Let`."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from itertools import chain, islice
 
 from ...core.diagnostics import Fault, Path, Unknown, shorten, show, show_all
@@ -86,6 +86,11 @@ def compile_name(name: Name, site: Site) -> Render:
         return lambda scope: _field_of(scope[slot], name, site)
     if variable.has_defaults and slot != site.bindings.raw_slot:
         return lambda scope: _with_defaults(scope[slot], site)
+    return _item_in(slot)
+
+
+@cache  # A body may name its variable tens of thousands of times.
+def _item_in(slot: int) -> Render:
     return lambda scope: scope[slot].value
 
 
@@ -197,7 +202,8 @@ def _no_field(value: Json, name: Name, depth: int, site: Site, item: Item | None
 def _row_that_lacks(fields: tuple[str, ...], item: Item, site: Site) -> Path:
     """If no item has the field, the fault is in the body, and not in this record."""
     path_of = site.context.places.path_of
-    complete = next((other for other in item.batch.items if not descend(other.value, fields)[1]), None)
+    candidates = (other for other in item.batch.items if isinstance(other.value, dict) and fields[0] in other.value)
+    complete = next((other for other in candidates if not descend(other.value, fields)[1]), None)
     if complete is None:
         return ()
     if row := path_of(item.value):
