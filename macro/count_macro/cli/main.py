@@ -88,6 +88,7 @@ def main() -> None:
     Exit codes: 0 success, 1 a fault in the input, 2 wrong usage, 3 a plan that does not pass.
     """
     atexit.register(gc.freeze)  # Collecting cfn-lint's modules, only to exit, takes a fifth of a small run.
+    gc.set_threshold(20_000)  # A parsed file is many small objects, which the default of 700 looks at again and again.
     for stream in (sys.stdout, sys.stderr):  # A name that the terminal's encoding lacks is shown escaped.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
