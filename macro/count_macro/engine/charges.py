@@ -60,7 +60,7 @@ def text(render: Render, convert: Callable[[Json], Json], site: Site) -> Render:
     def charged(scope: Scope) -> Json:
         made = render(scope)
         if type(made) is int and 0 <= made <= 9999:  # It is no longer than `${A}`, which the body has paid for.
-            return str(made)
+            return f"{made}"
         made = convert(made)
         budget.spend_on(made)
         return made

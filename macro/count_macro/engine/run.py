@@ -231,6 +231,7 @@ class Run:
         site, trace = self.context.site(loop.section, loop.name), self.context.trace
         if loop.section != "Conditions":  # Those have no quota.
             self._budget.take_copies(len(copies))
+        count_finished = self._budget.count_finished
         for copy in copies:
             try:
                 body = render(copy)
@@ -241,7 +242,7 @@ class Run:
                 continue
             if not copy.dropped:
                 result[copy.name] = body
-                self._budget.count_finished(body)
+                count_finished(body)
             if trace:
                 trace.note(result, copy.name, site.path)
 

@@ -28,6 +28,9 @@ class Section:
         self.plain: dict[str, Json] = {}
         self.copies: dict[str, tuple[NamedLoop, Copy]] = {}
         self._open_names: list[tuple[str, str]] = []
+        self._name_lengths: list[int] = []
+        self._kept: dict[str, NamedLoop] = {}
+        self._free: list[NamedLoop] = []
 
     def read(self, entries: dict[str, Json], read_loop: Callable[[str, str, Json], NamedLoop | None]) -> None:
         """Sorts the entries into loops and plain ones. `read_loop` gives an entry's loop, if it has one."""
@@ -39,8 +42,10 @@ class Section:
                 self.loops[key] = loop
             else:
                 self.plain[key] = entry
-        longest_first = sorted(self.loops, key=len, reverse=True)
         self._room = math.inf if self._quota is None else self._quota - len(self.plain)
+        if not self.loops:
+            return
+        longest_first = sorted(self.loops, key=len, reverse=True)
         self._name_lengths = list(dict.fromkeys(map(len, longest_first)))
         self._loop_names = re.compile("|".join(re.escape(name) for name in longest_first if name) or "(?!)")
         self._kept = {name: loop for loop in self.loops.values() for name in loop.kept_names}

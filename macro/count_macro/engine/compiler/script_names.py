@@ -74,6 +74,6 @@ def joined_surroundings(delimiter: str, items: list[Json], site: Site) -> Surrou
 def command_surroundings(items: list[Json], site: Site) -> Surroundings:
     """For any other list, which may be a command and its arguments."""
     words = " ".join([item for item in items if isinstance(item, str)])
-    if any(is_command(items, name) for name in site.context.resources.loops_named_in(words)):
+    if words and any(is_command(items, name) for name in site.context.resources.loops_named_in(words)):
         return joined_surroundings(" ", items, site)
     return {}

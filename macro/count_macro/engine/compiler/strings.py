@@ -43,8 +43,8 @@ def skeleton(parts: Parts) -> str:
 def merged(parts: Iterable[str | Render]) -> Parts:
     """The same parts, with each run of literal text as one. There is always at least one."""
     result: Parts = []
-    for is_literal, run in groupby(parts, lambda part: isinstance(part, str)):
-        if not is_literal:
+    for is_hole, run in groupby(parts, callable):
+        if is_hole:
             result += run
         elif text := "".join(map(str, run)):
             result.append(text)
@@ -53,8 +53,8 @@ def merged(parts: Iterable[str | Render]) -> Parts:
 
 def holes_in(parts: Parts) -> tuple[tuple[int, Render], ...]:
     """The position and the function of each part that is not literal."""
-    renders = (part.render if isinstance(part, Replaced) else part for part in parts)
-    return tuple((index, render) for index, render in enumerate(renders) if callable(render))
+    renders = [part.render if isinstance(part, Replaced) else part for part in parts]
+    return tuple([(index, render) for index, render in enumerate(renders) if callable(render)])
 
 
 class _PlainString:
@@ -126,6 +126,8 @@ def marked(text: str, tokens: Sequence[Token], site: Site) -> list[Token | Rende
     if "%d" in text and _is_numbered(site):
         check_percent(text, site.path)
     names = names_in_script(text, site)
+    if not names:
+        return list(tokens)
     result: list[Token | Render] = []
     start = 0
     for token in tokens:
@@ -145,7 +147,7 @@ def _is_numbered(site: Site) -> bool:
 
 
 def literal_parts(text: str, site: Site) -> Parts:
-    for unclosed in _UNCLOSED.finditer(text):
+    for unclosed in _UNCLOSED.finditer(text) if "${" in text else ():
         if unclosed[1] in site.variables:
             raise Fault(
                 f"The placeholder ${{{unclosed[1]} is never closed.",

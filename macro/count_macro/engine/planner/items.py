@@ -141,7 +141,7 @@ def _compile_counted(options: LevelOptions, site: Site) -> Callable[[Batch, Scop
         start = first(scope)
         site.context.budget.visit(total)
         batch.start = start
-        batch.items = [Item(number, str(number), number - start, batch) for number in range(start, start + total)]
+        batch.items = [Item(number, f"{number}", number - start, batch) for number in range(start, start + total)]
 
     return fill
 
