@@ -53,11 +53,13 @@ def value(make: Callable[[A], Json], site: Site) -> Callable[[A], Json]:
     return charged
 
 
-def text(render: Render, convert: Callable[[Json], Json], site: Site) -> Render:
-    """For a placeholder. `convert` turns its value into what goes into the text."""
-    budget = site.context.budget
+def text(written: str, render: Render, convert: Callable[[Json], Json], site: Site) -> Render:
+    """For the placeholder `${written}`. `convert` turns its value into what goes into the text."""
+    budget, slot = site.context.budget, _item_slot(written, site)
 
     def charged(scope: Scope) -> Json:
+        if slot and (numeral := scope[slot].numeral):
+            return numeral
         made = render(scope)
         if type(made) is int and 0 <= made <= 9999:  # It is no longer than `${A}`, which the body has paid for.
             return f"{made}"
@@ -66,6 +68,12 @@ def text(render: Render, convert: Callable[[Json], Json], site: Site) -> Render:
         return made
 
     return charged
+
+
+def _item_slot(written: str, site: Site) -> int:
+    """Most placeholders are a loop's variable alone. Then this is the slot of its item, and otherwise 0."""
+    variable = site.variables.get(written)
+    return variable.slot if variable and not variable.is_let else 0
 
 
 def computation(compute: Callable[[Scope], T], source: Json, site: Site, steps: int = 0) -> Callable[[Scope], T]:

@@ -37,12 +37,16 @@ class Batch:
 
 
 class Item:
-    """One item of a level. `key` is None until it is asked for, unless the source gave it."""
+    """One item of a level. `key` is None until it is asked for, unless the source gave it.
 
-    __slots__ = ("batch", "defaults", "given_key", "index", "key", "value")
+    `numeral` is the value as text, if that is a count's number and so short that a placeholder need not be charged.
+    """
 
-    def __init__(self, value: Json, key: str | None, index: int, batch: Batch) -> None:
+    __slots__ = ("batch", "defaults", "given_key", "index", "key", "numeral", "value")
+
+    def __init__(self, value: Json, key: str | None, index: int, batch: Batch, numeral: str = "") -> None:
         self.value = value
+        self.numeral = numeral
         self.key = key
         self.index = index
         self.batch = batch

@@ -212,7 +212,7 @@ def _placeholder(text: str, site: Site) -> Render | None:
         if site.mode.in_loop and reference.selectors and reference.name in site.context.resources.loops:
             raise _needs_sub(text, site)
         return None
-    return Replaced(charges.text(value, partial(_known_text, text, site), site))
+    return Replaced(charges.text(text, value, partial(_known_text, text, site), site))
 
 
 def _known_text(written: str, site: Site, result: Json) -> str:

@@ -113,7 +113,7 @@ def _parts(tokens: list[Token | Render], bound: Collection[str], site: Site) -> 
             if render and bound and not site.mode.eager:
                 _refuse_hidden_parameter(token.text, bound, site)
             if render:
-                yield Replaced(charges.text(render, partial(_in_text, site), site))
+                yield Replaced(charges.text(token.text, render, partial(_in_text, site), site))
             else:
                 yield _Variable(skeleton(inner))
 

@@ -141,7 +141,10 @@ def _compile_counted(options: LevelOptions, site: Site) -> Callable[[Batch, Scop
         start = first(scope)
         site.context.budget.visit(total)
         batch.start = start
-        batch.items = [Item(number, f"{number}", number - start, batch) for number in range(start, start + total)]
+        batch.items = []
+        for number in range(start, start + total):
+            key = f"{number}"
+            batch.items.append(Item(number, key, number - start, batch, key if 0 <= number <= 9999 else ""))
 
     return fill
 
