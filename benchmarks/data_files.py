@@ -8,7 +8,7 @@ from pathlib import Path
 from count_macro.commands.expand import expand_file
 from count_macro.inputs.loader import Inputs
 
-from .timing import Figure, check, peak_bytes, ratio
+from .timing import Figure, check, peak_bytes, tenfold_ratio
 
 _INCLUDE = "{Fn::Transform: {Name: AWS::Include, Parameters: {Location: records.yaml}}}"
 _COPIES = f"""Transform: CountMacro
@@ -40,13 +40,8 @@ def figures() -> Iterator[Figure]:
         with tempfile.TemporaryDirectory() as folder:
             small, large = (_expanding(Path(folder, str(count)), template, count) for count in (few, 10 * few))
             check(large().count("name-") == 10 * small().count("name-") == 10 * few, work)
-            yield Figure(f"{work}: time", _growth(large, small), f"x {few}", 12)
+            yield Figure(f"{work}: time", tenfold_ratio(large, small, 9), f"x {few}", 12)
             yield Figure(f"{work}: memory", peak_bytes(large) / peak_bytes(small), f"x {few}", 12)
-
-
-def _growth(large: Callable[[], str], small: Callable[[], str]) -> float:
-    """Ten small runs take turns with one large, so that both pay their share of garbage collection."""
-    return 10 * ratio(large, lambda: [len(small()) for _ in range(10)], 9)
 
 
 def _expanding(folder: Path, template: str, count: int) -> Callable[[], str]:

@@ -1,7 +1,6 @@
 """How `fold` grows with the template, and how it compares with `check`."""
 
 import subprocess
-import sysconfig
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -13,9 +12,8 @@ from count_macro.core.values import Json
 from count_macro.documents.reader import parse_template
 from count_macro.documents.writer import to_yaml
 
-from .timing import Figure, check, ratio
+from .timing import COMMAND, Figure, check, ratio
 
-_COMMAND = Path(sysconfig.get_path("scripts")) / "count-macro"
 _TEAMS = [
     f"{first}{second}"
     for first in ("Al", "Be", "Co", "Du", "El", "Fa", "Gi", "Ho", "Ir", "Ju")
@@ -50,7 +48,7 @@ def _loops(text: str) -> int:
 
 
 def _run(*arguments: str) -> None:
-    subprocess.run([_COMMAND, *arguments], check=True, capture_output=True)
+    subprocess.run([COMMAND, *arguments], check=True, capture_output=True)
 
 
 def _figures(work: str, make: Callable[[int], str], loops: int) -> Iterator[Figure]:

@@ -15,7 +15,7 @@ from count_macro.handler import handler, logger
 from . import ordinary, workloads
 from .excesses import EXCESSES
 from .process import call_alone
-from .timing import Figure, check, milliseconds, peak_bytes, ratio
+from .timing import Figure, check, milliseconds, peak_bytes, ratio, tenfold_ratio
 from .workloads import Json
 
 # What is timed, its copies and plain resources, and the most that it may take as a multiple of the floor.
@@ -61,8 +61,7 @@ def growth(kind: str) -> Iterator[Figure]:
     for size in texts:
         last = list(json.loads(run(size))["Resources"].values())[-1]
         check(ending.format(size=size) in json.dumps(last), kind)
-    # Ten small runs take turns with one large, so that both pay their share of garbage collection.
-    times = 10 * ratio(lambda: run(5000), lambda: [len(run(500)) for _ in range(10)], 15)
+    times = tenfold_ratio(lambda: run(5000), lambda: run(500), 15)
     yield Figure(f"ten times the {kind}: time", times, "x", 12)
     yield Figure(f"ten times the {kind}: memory", peak_bytes(lambda: run(5000)) / peak_bytes(lambda: run(500)), "x", 12)
 

@@ -1,16 +1,14 @@
 """`plan` and `check` over a folder: against single runs, and as the templates grow in number."""
 
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from .timing import Figure, check, ratio
+from .timing import COMMAND, Figure, check, ratio
 
-_COMMAND = str(Path(sys.executable).with_name("count-macro"))
 _STAGES = ("dev", "staging", "prod")
 _TEMPLATE = """\
 Transform: CountMacro
@@ -47,7 +45,7 @@ def _project(folder: Path, templates: int) -> Path:
 
 
 def _run(folder: Path, command: str, *arguments: str) -> str:
-    line = [_COMMAND, command, *arguments, *_OPTIONS[command]]
+    line = [COMMAND, command, *arguments, *_OPTIONS[command]]
     return subprocess.run(line, cwd=folder, check=True, capture_output=True, text=True).stdout
 
 

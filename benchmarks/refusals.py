@@ -1,16 +1,14 @@
 """The time and memory that the commands take to refuse input that is past a limit."""
 
 import json
-import os
 import subprocess
 import sys
-import sysconfig
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from .timing import Figure, check
+from .timing import COMMAND, Figure, check
 
 _TEMPLATE = """Transform: CountMacro
 Parameters: {Size: {Type: Number, Default: 1}}
@@ -75,12 +73,11 @@ def _cases() -> Iterator[Case]:
 
 def figures() -> Iterator[Figure]:
     """The installed command runs in a process of its own. The time is that of the processor."""
-    command = os.path.join(sysconfig.get_path("scripts"), "count-macro")
     for case in _cases():
         with tempfile.TemporaryDirectory() as folder:
             for name, text in ({"t.yaml": _TEMPLATE} | case.files).items():
                 Path(folder, name).write_text(text, "utf-8")
-            arguments = [sys.executable, "-c", _MEASURE, command, *case.command.split()]
+            arguments = [sys.executable, "-c", _MEASURE, COMMAND, *case.command.split()]
             done = subprocess.run(arguments, cwd=folder, capture_output=True, text=True, check=True)
         code, seconds, megabytes = map(float, done.stdout.split())
         check(code == 1 and case.words in done.stderr and "Traceback" not in done.stderr, case.work)

@@ -8,16 +8,15 @@ import json
 import re
 import shutil
 import subprocess
-import sys
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from .timing import COMMAND
 from .workloads import Json
 
-_COMMAND = str(Path(sys.executable).with_name("count-macro"))
 _TEMPLATE = re.compile(rb"""^\s*["']?Resources["']?\s*:""", re.MULTILINE)
 _PATTERNS = ("*.yaml", "*.yml", "*.json", "*.template")
 _UNKNOWABLE = ("Custom::", "AWS::CloudFormation::CustomResource", "AWS::CloudFormation::Stack")
@@ -80,7 +79,7 @@ def main() -> None:
         if options.project_file:
             shutil.copy(options.project_file, clone / "count-macro.toml")
         for commit, template in islice(_changes(clone, options.root, options.per_commit), options.changes):
-            command = [_COMMAND, "plan", template, "--from", f"git:{commit}^", "--format", "json"]
+            command = [COMMAND, "plan", template, "--from", f"git:{commit}^", "--format", "json"]
             command += _inputs(clone / template, options.region, options.values)
             done = subprocess.run(command, cwd=clone, capture_output=True, text=True, check=False)
             verdict = _verdict(done)

@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from .timing import Figure, check, ratio
+from .timing import COMMAND, Figure, check, ratio
 
 _SAM_FOLDER = Path(__file__).parent.parent / ".venv-sam" / "bin"
 _TEMPLATE = f"""\
@@ -43,7 +43,7 @@ def _overhead(folder: Path, size: int) -> Figure:
         subprocess.run(command, cwd=folder, env=environment, capture_output=True, check=True)
 
     def wrapped() -> None:
-        run(os.path.join(scripts, "count-macro"), "sam", "build")
+        run(COMMAND, "sam", "build")
 
     work = f"count-macro sam build, {size} functions"
     wrapped()

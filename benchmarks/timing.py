@@ -3,11 +3,15 @@
 import gc
 import resource
 import sys
+import sysconfig
 import time
 import tracemalloc
 from collections.abc import Callable
+from pathlib import Path
 from statistics import median
 from typing import NamedTuple
+
+COMMAND = str(Path(sysconfig.get_path("scripts"), "count-macro"))
 
 
 class Figure(NamedTuple):
@@ -39,6 +43,11 @@ def ratio(work: Callable[[], object], base: Callable[[], object], rounds: int) -
     gc.collect()
     gc.freeze()  # What the benchmark itself has imported is not the work's to collect.
     return median(_seconds(work) / _seconds(base) for _ in range(rounds))
+
+
+def tenfold_ratio(large: Callable[[], str], small: Callable[[], str], rounds: int) -> float:
+    """Ten small runs take turns with one large, so that both pay their share of garbage collection."""
+    return 10 * ratio(large, lambda: [len(small()) for _ in range(10)], rounds)
 
 
 def milliseconds(work: Callable[[], object], rounds: int) -> float:
