@@ -12,7 +12,7 @@ from count_macro.core.values import Json
 from count_macro.documents.reader import parse_template
 from count_macro.documents.writer import to_yaml
 
-from .timing import COMMAND, Figure, check, ratio
+from .timing import COMMAND, Figure, check, ratio, tenfold_ratio
 
 _TEAMS = [
     f"{first}{second}"
@@ -54,7 +54,7 @@ def _run(*arguments: str) -> None:
 def _figures(work: str, make: Callable[[int], str], loops: int) -> Iterator[Figure]:
     small, large = make(50), make(500)
     check(_loops(large) == loops, f"folding {work}")
-    times = 10 * ratio(partial(_loops, large), lambda: [_loops(small) for _ in range(10)], 5)
+    times = tenfold_ratio(partial(_loops, large), partial(_loops, small), 5)
     yield Figure(f"fold 500 resources, not 50: {work}", times, "x", 12)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "t.yaml")

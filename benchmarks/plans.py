@@ -11,7 +11,7 @@ from count_macro.commands.plan.run import plan_update
 from count_macro.inputs.loader import Inputs
 from count_macro.inputs.parameter_files import Given
 
-from .timing import Figure, check, ratio
+from .timing import Figure, check, ratio, tenfold_ratio
 
 _ROOT = """\
 Transform: CountMacro
@@ -66,7 +66,7 @@ def growth(folder: Path) -> Figure:
     for tenants in (20, 200):
         counts = {action: count for action, count in plan(tenants).items() if count}
         check(counts == {"added": 4, "changed": 1, "unchanged": 4 * tenants}, work)
-    return Figure(work, 10 * ratio(lambda: plan(200), lambda: [plan(20) for _ in range(10)], 9), "x 20", 12)
+    return Figure(work, tenfold_ratio(lambda: plan(200), lambda: plan(20), 9), "x 20", 12)
 
 
 def from_git(folder: Path) -> Figure:

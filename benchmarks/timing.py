@@ -45,9 +45,14 @@ def ratio(work: Callable[[], object], base: Callable[[], object], rounds: int) -
     return median(_seconds(work) / _seconds(base) for _ in range(rounds))
 
 
-def tenfold_ratio(large: Callable[[], str], small: Callable[[], str], rounds: int) -> float:
+def tenfold_ratio(large: Callable[[], object], small: Callable[[], object], rounds: int) -> float:
     """Ten small runs take turns with one large, so that both pay their share of garbage collection."""
-    return 10 * ratio(large, lambda: [len(small()) for _ in range(10)], rounds)
+
+    def ten_small() -> None:
+        for _ in range(10):
+            small()
+
+    return 10 * ratio(large, ten_small, rounds)
 
 
 def milliseconds(work: Callable[[], object], rounds: int) -> float:
